@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(ringscope VERSION 0.1.0 DESCRIPTION "Live camera viewer with GPU processing and true timings"
+        LANGUAGES C CXX)
+
+option(RINGSCOPE_TESTS "Build the tests" ON)
+option(RINGSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(core)
+add_subdirectory(kernels)
+add_subdirectory(gpu)
+add_subdirectory(resources)
+add_subdirectory(ui)
+add_subdirectory(app)
+add_subdirectory(packaging)
+if(RINGSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "core/frame/image.h"
+
+namespace ringscope {
+
+// Both leave NaN and infinities out, and give nothing for an image with fewer than two different values.
+
+/// ImageJ's Enhance Contrast with 0.35% saturated, half at each end. Where nearly all pixels are equal,
+/// so that ImageJ would find no range, it is the image's minimum to its maximum.
+std::optional<Range> auto_contrast(const ImageView& image);
+
+/// ImageJ 1.53t's "Otsu dark": the lowest value that counts as foreground. rgb8 is taken as its mean.
+std::optional<double> otsu_lower_threshold(const ImageView& image);
+
+}  // namespace ringscope

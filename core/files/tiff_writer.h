@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "core/frame/image.h"
+
+namespace ringscope {
+
+/// Saves one image as a TIFF that ImageJ opens, replacing any file there. Throws Error.
+void save_tiff(const std::filesystem::path& path, const ImageView& image,
+               std::optional<double> pixel_size_um = {});
+
+}  // namespace ringscope

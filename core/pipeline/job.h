@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/analysis/colour_map.h"
+#include "core/base/clock.h"
+#include "core/frame/image.h"
+#include "core/settings/settings.h"
+
+namespace ringscope {
+
+/// An image that is loaded once and never changes, so that its address identifies it.
+using SharedImage = std::shared_ptr<const Image>;
+
+struct Reference {
+    enum class Kind : std::uint8_t { lag, mean, first, image };
+    Kind kind = Kind::lag;
+    int count = 1;
+    /// Kind::image: raw, of the source's size, with the recipe's running average already applied.
+    /// A single frame keeps its type; a mean is float32.
+    SharedImage image;
+    bool operator==(const Reference&) const = default;
+};
+
+/// ProcessSettings with the defaults chosen, the files loaded and everything checked against the source.
+struct Recipe {
+    FrameFormat source;
+    std::optional<Rect> crop;  ///< Inside the frame.
+    SharedImage dark;          ///< Of the source's size, any type.
+    std::optional<double> offset;
+    SharedImage flat;  ///< Of the source's size, any type.
+    int bin = 1;       ///< No larger than the cropped frame.
+    int average = 1;
+    Operation operation = Operation::none;
+    Reference reference;  ///< Left at its default if the operation uses none.
+    int window = 0;       ///< Odd for the spatial operations.
+    bool operator==(const Recipe&) const = default;
+
+    FrameFormat cropped_format() const { return {crop ? crop->size() : source.size, source.pixel}; }
+    bool corrects() const { return dark || offset || flat; }
+    /// Whether the result comes straight from raw frames, in their own type.
+    bool keeps_type() const;
+    FrameFormat result_format() const;
+    /// How many frames before this one shape its result, a `first:N` baseline aside.
+    int frames_of_history() const;
+};
+
+/// Everything that a pipeline needs to know.
+struct Job {
+    Recipe recipe;
+    DisplaySettings display;
+    ColourMap colours = grey_map();  ///< `display.lut`, loaded, before gamma.
+    std::vector<RoiMask> masks;      ///< On the result's pixels.
+    TransferSettings transfer;
+    int capture_slots = 3;  ///< Slots that may be with the source or queued, beside those in flight.
+    /// The shortest time between two passes for `follow`. Zero, for files, makes it every frame.
+    Seconds follow_interval{};
+    bool operator==(const Job&) const = default;
+};
+
+}  // namespace ringscope

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/pipeline/devices.h"
+#include "core/pipeline/job.h"
+#include "core/pipeline/result.h"
+
+namespace ringscope {
+
+/// What is fetched for a frame beside its picture and its summary. Each costs a transfer.
+struct Extras {
+    bool values = false;    ///< The result's true values.
+    bool rendered = false;  ///< The picture on the host, whatever the output strategy.
+    std::vector<Point> probes;
+};
+
+/// Told how many trials are done, of how many; returns false to cancel.
+using TrialProgress = std::function<bool(int done, int total)>;
+
+/// A frame's way from its capture slot to a readable result. The window, `process` and `bench` all drive
+/// this. One thread makes it, uses it and destroys it; slots and pictures may go to any thread and outlive
+/// it. Any call may throw DeviceError.
+class Pipeline {
+public:
+    /// Upload, kernels and output each work on a frame of their own.
+    static constexpr int max_in_flight = 3;
+    /// Pictures that may be held outside: one on screen, one being drawn and the newest.
+    static constexpr int max_pictures_held = 3;
+
+    virtual ~Pipeline() = default;
+
+    // These need in_flight() == 0.
+
+    /// Applies what differs from the last job; a change of display or masks is cheap. Transfer settings keep
+    /// the history and change no pixel. A new recipe restarts the history, and `auto` is taken anew.
+    /// It may compile kernels and measure strategies. After an Error the last job still holds.
+    virtual void configure(const Job& job) = 0;
+    /// Forgets earlier frames, as after a seek. A complete `first:N` baseline stays.
+    virtual void restart_history() = 0;
+    virtual void restart_baseline() = 0;
+    /// Takes the `auto` range and Otsu's threshold anew, from the next result.
+    virtual void retake_contrast() = 0;
+    /// The last frame again under the current job, for a paused view; nothing if the history is empty.
+    virtual std::optional<FrameResult> redraw(const Extras& extras) = 0;
+    /// Measures the routes of every device on the current job, fastest first. Disturbs no history.
+    virtual std::vector<RouteTrial> compare_routes(const TrialProgress& progress) = 0;
+
+    // These need a job.
+
+    /// Where capture gets its slots. configure may replace the pool.
+    virtual std::shared_ptr<SlotPool> slots() const = 0;
+    virtual const Route& route() const = 0;
+
+    /// Starts a frame; needs in_flight() < max_in_flight. A frame in other memory than slots() goes up from
+    /// where it lies, with the copy timed as upload, and its slot is free again on return.
+    virtual void submit(Frame frame, const Extras& extras) = 0;
+    virtual int in_flight() const = 0;
+    /// Waits, without spinning for long, for the oldest frame in flight.
+    virtual FrameResult wait_for_result() = 0;
+
+    /// Every device, with the reason why a strategy is unavailable. Throws Error if there is no driver.
+    virtual std::vector<DeviceInfo> devices() = 0;
+};
+
+/// Called on the thread that will use the pipeline, and again after a DeviceError.
+using PipelineFactory = std::function<std::unique_ptr<Pipeline>()>;
+
+}  // namespace ringscope

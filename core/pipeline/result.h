@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/frame/frame.h"
+#include "core/frame/image.h"
+#include "core/settings/choices.h"
+#include "core/timing/stage_times.h"
+
+namespace ringscope {
+
+/// The rendered image: R, G, B bytes, rows top to bottom with no padding.
+struct Picture {
+    struct Plane {
+        Size size;
+        std::size_t offset_bytes = 0;
+    };
+    Plane result;
+    std::optional<Plane> raw;  ///< With `side_by_side`: the cropped raw frame.
+
+    /// Holds the memory, or the GL buffer, until it is dropped.
+    FrameLease lease;
+    /// With Strategy::gl, the GL buffer object that holds the planes; the lease then has no bytes. Bind it
+    /// as GL_PIXEL_UNPACK_BUFFER, and let GL finish reading it before the lease is dropped.
+    std::optional<std::uint32_t> gl_buffer;
+
+    /// Only without a gl_buffer.
+    ImageView view(const Plane& plane) const {
+        const FrameFormat format{plane.size, {PixelType::rgb8, 8}};
+        return {format, lease.bytes().subspan(plane.offset_bytes, format.bytes())};
+    }
+};
+
+struct Histogram {
+    Range range;
+    std::array<std::uint32_t, 256> bins{};
+    std::uint32_t below = 0;  ///< With minus infinity.
+    std::uint32_t above = 0;  ///< With plus infinity.
+    std::uint32_t nan = 0;
+    bool operator==(const Histogram&) const = default;
+};
+
+/// Of the finite values of one channel of the result.
+struct Statistics {
+    std::optional<double> min;  ///< Empty, like max and mean, if no value is finite.
+    std::optional<double> max;
+    std::optional<double> mean;
+    std::optional<double> std;               ///< Sample (n - 1); 0 for a single value.
+    std::optional<std::uint32_t> saturated;  ///< Raw values at the sensor's maximum. Floats have none.
+    std::uint32_t not_finite = 0;
+    bool operator==(const Statistics&) const = default;
+};
+
+struct ChannelSummary {
+    Statistics statistics;
+    Histogram histogram;
+    bool operator==(const ChannelSummary&) const = default;
+};
+
+struct RoiMeans {
+    std::optional<double> result;  ///< The trace. Empty with no usable pixel, or no baseline yet.
+    std::optional<double> raw;     ///< Of what the operation took in: corrected, binned and averaged.
+    bool operator==(const RoiMeans&) const = default;
+};
+
+/// True values at one pixel of the result.
+struct ProbeValue {
+    Point at;
+    std::array<float, 3> result{};  ///< Only the first, unless the result is rgb8.
+    float raw = 0;                  ///< What the operation took in; for rgb8 the channels' mean.
+};
+
+/// The numbers of one frame: a plain value that may be kept and copied.
+struct Measurements {
+    FrameStamp stamp;
+    FrameFormat format;                    ///< Of the result.
+    std::vector<ChannelSummary> channels;  ///< One, or r, g and b.
+    Range range;                           ///< The LUT's limits for this frame.
+    std::optional<Range> threshold;        ///< The limits in use; Otsu's upper one is infinity.
+    std::uint32_t threshold_pixels = 0;
+    bool repeated = false;           ///< The cropped raw frame equals the one before, bit for bit.
+    bool baseline_pending = false;   ///< A `first:N` reference has fewer than N frames so far.
+    std::vector<RoiMeans> rois;      ///< In the order of Job::masks.
+    std::vector<ProbeValue> probes;  ///< Those of Extras::probes that lie inside the result.
+    StageTimes times;                ///< Up to the readable result.
+    Strategy upload = Strategy::copy;
+    Strategy output = Strategy::copy;
+};
+
+struct FrameResult {
+    Measurements measurements;
+    Picture picture;
+    // What Extras asked for. Valid until the next call to the pipeline.
+    std::optional<ImageView> values;
+    std::optional<ImageView> rendered;
+};
+
+}  // namespace ringscope

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/base/clock.h"
+
+namespace ringscope {
+
+struct RecordingOptions {
+    std::filesystem::path path;  ///< The first part; the others and the side files are named after it.
+    bool overwrite = false;
+    std::optional<std::int64_t> stop_after_frames;
+    std::optional<Seconds> stop_after;
+    std::optional<Seconds> every;  ///< Time-lapse.
+    bool operator==(const RecordingOptions&) const = default;
+};
+
+struct RecordingStatus {
+    enum class State : std::uint8_t { off, buffering, recording, finishing };
+    State state = State::off;    ///< `buffering` keeps the last seconds and writes nothing.
+    std::filesystem::path path;  ///< Of the running recording, or else the last one.
+    std::int64_t recorded = 0;
+    std::int64_t lost = 0;  ///< Frames that the source delivered and the recorder had no room for.
+    Seconds elapsed{};
+    Seconds buffered{};
+    double queue_fill = 0;  ///< 0 to 1.
+    std::optional<Seconds> disk_time_left;
+    std::string failure;  ///< Why the last recording stopped by itself, if it failed.
+};
+
+/// A moment that the user marked.
+struct Marker {
+    std::int64_t frame = 0;
+    std::optional<Seconds> time;
+    std::string label;
+    bool operator==(const Marker&) const = default;
+};
+
+}  // namespace ringscope

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/frame/geometry.h"
+#include "core/rois/roi.h"
+
+namespace ringscope {
+
+/// The pixels that ImageJ measures for `roi` on an image of this size.
+RoiMask mask_of(const Roi& roi, Size image);
+
+}  // namespace ringscope

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "core/frame/format.h"
+
+namespace ringscope {
+
+enum class Operation : std::uint8_t { none, diff, subtract, dff, speckle, speckle_time, flow };
+enum class Strategy : std::uint8_t { automatic, copy, pinned, mapped, zero_copy, gl };
+enum class CropCopy : std::uint8_t { automatic, rect, pack };
+enum class KernelForm : std::uint8_t { fused, separate };
+enum class RangeMode : std::uint8_t { automatic, follow, fixed };
+enum class ThresholdMode : std::uint8_t { off, fixed, otsu };
+
+struct OperationInfo {
+    Operation value;
+    std::string_view name;   ///< On the command line and in files.
+    std::string_view title;  ///< In the window.
+    bool uses_reference;
+    bool is_signed;      ///< Shown symmetric about 0, with the diverging map.
+    int default_window;  ///< 0 if it has no window.
+};
+
+/// In the order of the enumeration.
+inline constexpr std::array operations{
+    OperationInfo{Operation::none, "none", "None", false, false, 0},
+    OperationInfo{Operation::diff, "diff", "Difference", true, false, 0},
+    OperationInfo{Operation::subtract, "subtract", "Subtract", true, true, 0},
+    OperationInfo{Operation::dff, "dff", "ΔF/F", true, true, 0},
+    OperationInfo{Operation::speckle, "speckle", "Speckle contrast", false, false, 7},
+    OperationInfo{Operation::speckle_time, "speckle-time", "Speckle contrast over time", false, false, 25},
+    OperationInfo{Operation::flow, "flow", "Flow (relative)", false, false, 7},
+};
+
+constexpr const OperationInfo& info_of(Operation operation) {
+    return operations.at(static_cast<std::size_t>(operation));
+}
+
+/// A value and its name on the command line and in files.
+template <typename Value>
+struct Choice {
+    Value value;
+    std::string_view name;
+};
+
+inline constexpr auto strategies = std::to_array<Choice<Strategy>>({
+    {Strategy::automatic, "auto"},
+    {Strategy::copy, "copy"},
+    {Strategy::pinned, "pinned"},
+    {Strategy::mapped, "mapped"},
+    {Strategy::zero_copy, "zero-copy"},
+    {Strategy::gl, "gl"},
+});
+
+inline constexpr auto crop_copies = std::to_array<Choice<CropCopy>>(
+    {{CropCopy::automatic, "auto"}, {CropCopy::rect, "rect"}, {CropCopy::pack, "pack"}});
+
+inline constexpr auto kernel_forms =
+    std::to_array<Choice<KernelForm>>({{KernelForm::fused, "fused"}, {KernelForm::separate, "separate"}});
+
+inline constexpr auto pixel_formats = std::to_array<Choice<PixelFormat>>({
+    {{PixelType::mono8, 8}, "mono8"},
+    {{PixelType::mono16, 10}, "mono10"},
+    {{PixelType::mono16, 12}, "mono12"},
+    {{PixelType::mono16, 14}, "mono14"},
+    {{PixelType::mono16, 16}, "mono16"},
+    {{PixelType::int16, 16}, "int16"},
+    {{PixelType::rgb8, 8}, "rgb8"},
+    {{PixelType::float32, 32}, "float32"},
+});
+
+/// The name of `value` in one of the tables above; empty if it has none.
+template <typename Table, typename Value>
+constexpr std::string_view name_in(const Table& table, const Value& value) {
+    for (const auto& row : table) {
+        if (row.value == value) return row.name;
+    }
+    return {};
+}
+
+constexpr std::string_view name_of(Operation value) {
+    return info_of(value).name;
+}
+constexpr std::string_view name_of(Strategy value) {
+    return name_in(strategies, value);
+}
+constexpr std::string_view name_of(CropCopy value) {
+    return name_in(crop_copies, value);
+}
+constexpr std::string_view name_of(KernelForm value) {
+    return name_in(kernel_forms, value);
+}
+constexpr std::string_view name_of(PixelFormat value) {
+    return name_in(pixel_formats, value);
+}
+
+}  // namespace ringscope

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "core/frame/format.h"
+#include "core/frame/frame.h"
+
+namespace ringscope {
+
+class CameraControls;
+
+struct SourceInfo {
+    std::string name;  ///< For the title bar and the exports: a file's name, a camera's model.
+    FrameFormat format;
+    std::optional<std::int64_t> frames;
+    std::optional<double> fps;
+    std::optional<double> pixel_size_um;
+    int channels = 1;   ///< Channels that `--channel` chooses among.
+    int positions = 1;  ///< Stage positions that `--position` chooses among.
+    bool live = false;  ///< Frames come whether or not they are read, so they can be dropped.
+    bool seekable = false;
+    int slots_held = 0;  ///< Slots that the source keeps between reads, queued in a camera's driver.
+    bool operator==(const SourceInfo&) const = default;
+};
+
+/// Where a source gets the memory for a frame: a ring slot, the recorder's pool or scratch memory.
+class SlotSupply {
+public:
+    virtual ~SlotSupply() = default;
+    /// A slot of exactly the source's current format.bytes(). For a live source it never waits.
+    virtual FrameLease take() = 0;
+};
+
+/// No frame came in time, or a stop was requested. Read again.
+struct NoFrame {
+    enum class Reason : std::uint8_t { not_yet, waiting_for_trigger, stalled, unplugged };
+    Reason reason = Reason::not_yet;
+};
+
+/// info() has changed, and later frames need slots of the new size. The source holds no old slot.
+struct FormatChanged {};
+
+struct EndOfSource {};
+
+using ReadResult = std::variant<Frame, NoFrame, FormatChanged, EndOfSource>;
+
+/// Anything that delivers frames. One thread at a time, which is never the GUI's.
+class Source {
+public:
+    virtual ~Source() = default;
+
+    virtual const SourceInfo& info() const = 0;
+
+    /// Writes the next frame straight into a slot from `slots`, and fills its whole stamp. A live source
+    /// returns within about 200 ms, frame or not, and finds its camera again by itself. Throws Error.
+    virtual ReadResult read(SlotSupply& slots, const std::stop_token& stop) = 0;
+
+    /// Makes `frame` the next one read. Only if info().seekable.
+    virtual void seek(std::int64_t /*frame*/) {}
+
+    /// The camera's controls, or null. They live as long as the source, and share its thread.
+    virtual CameraControls* controls() { return nullptr; }
+
+    /// What the user should know and has not been told yet, such as a truncated file. A sentence each.
+    virtual std::vector<std::string> take_notices() { return std::exchange(notices_, {}); }
+
+protected:
+    void add_notice(std::string sentence) { notices_.push_back(std::move(sentence)); }
+
+private:
+    std::vector<std::string> notices_;
+};
+
+}  // namespace ringscope

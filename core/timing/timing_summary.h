@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/base/clock.h"
+
+namespace ringscope {
+
+enum class Stage : std::uint8_t { capture, wait, upload, kernel, operate, lut, histogram, output, display };
+
+struct Percentiles {
+    Milliseconds median{};
+    Milliseconds p99{};
+};
+
+struct StageSummary {
+    Stage stage = Stage::capture;
+    Percentiles time;
+};
+
+/// Frames lost since the source was opened, by cause.
+struct Drops {
+    std::int64_t source = 0;      ///< Never reached Ringscope.
+    std::int64_t processing = 0;  ///< Delivered while no slot was free.
+    std::int64_t display = 0;     ///< Processed, and replaced by a newer frame before the view took it.
+    std::int64_t recorder = 0;    ///< Delivered while the recorder's pool was full.
+    bool operator==(const Drops&) const = default;
+};
+
+/// The last few seconds, for the overlay.
+struct TimingSummary {
+    std::vector<StageSummary> stages;  ///< Those that ran, in a frame's order; `kernel` or its three parts.
+    Percentiles latency;
+    double processed_fps = 0;
+    double shown_fps = 0;
+    Drops drops;
+    std::string bottleneck;  ///< In plain words.
+};
+
+}  // namespace ringscope
