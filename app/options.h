@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/engine/engine.h"
+#include "core/settings/presets.h"
+
+namespace ringscope {
+
+/// What the command line asks of the window or of `process`.
+struct Options {
+    std::optional<std::string> source;
+    std::optional<Preset> preset;
+    OptionValues given;                    ///< The settings that were typed, but for the ROIs.
+    std::optional<std::vector<Roi>> rois;  ///< --rois, loaded.
+
+    ExportPaths exports;
+    std::optional<RecordingOptions> recording;
+
+    std::optional<Seconds> quit_after;
+    std::filesystem::path screenshot;  ///< Known to be free, or to be overwritten.
+
+    /// `base`, then the source, the preset and the typed settings, each over the one before. Another source
+    /// drops what belonged to the old one: its options, the crop, the corrections, a reference taken from
+    /// it, and the ROIs. Throws UsageError.
+    Settings over(Settings base) const;
+    /// Whether this option, such as "upload", was typed.
+    bool gives(std::string_view name) const;
+};
+
+}  // namespace ringscope

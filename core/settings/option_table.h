@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/settings/settings.h"
+
+namespace ringscope {
+
+enum class OptionGroup : std::uint8_t { source, correct, operate, show, transfer };
+enum class OptionKind : std::uint8_t { text, number, toggle };
+
+/// One setting, under the name that it has on the command line, in presets and in remembered settings.
+struct Option {
+    std::string_view name;  ///< "crop"
+    OptionGroup group;
+    OptionKind kind;
+    std::string_view syntax;  ///< "X,Y,W,H"
+    std::string_view help;
+    /// Throws UsageError, saying what it expected.
+    void (*parse)(std::string_view text, Settings& settings);
+    /// What `parse` reads back; empty if the setting is not made.
+    std::string (*print)(const Settings& settings);
+    /// Puts the default back.
+    void (*reset)(Settings& settings);
+};
+
+/// Every setting but the ROIs' shapes. "source" is the location, and "rois" loads a file and prints nothing.
+std::span<const Option> option_table();
+
+/// Throws UsageError if there is no such option.
+const Option& option_named(std::string_view name);
+
+struct OptionValue {
+    std::string name;
+    std::string text;  ///< Empty: the default.
+    bool operator==(const OptionValue&) const = default;
+};
+using OptionValues = std::vector<OptionValue>;
+
+/// `settings` with each value applied in turn, and then checked. A dark frame replaces the offset of
+/// `settings` and the reverse; a new operation drops their reference and window. Throws UsageError, naming
+/// the option, or Error for a ROI file that cannot be read.
+Settings with_options(Settings settings, const OptionValues& values);
+
+/// Every option's value, in the table's order.
+OptionValues options_of(const Settings& settings);
+
+/// Throws UsageError for a value beyond its limits, or for settings that contradict each other.
+void check_settings(const Settings& settings);
+
+/// "lag:5", as `--reference` takes it.
+std::string text_of(const ReferenceSettings& reference);
+
+}  // namespace ringscope
