@@ -1,0 +1,86 @@
+#pragma once
+
+#include <QObject>
+#include <QString>
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/engine/engine.h"
+
+class QThreadPool;
+
+namespace ringscope::ui {
+
+/// The settings and the engine that runs them, with the engine's callbacks turned into signals.
+/// GUI thread only, except for `post`.
+class LiveModel : public QObject {
+    Q_OBJECT
+
+public:
+    /// Nothing runs until the first set_settings, so that exports and a recording can cover every frame.
+    explicit LiveModel(PipelineFactory make_pipeline);
+    ~LiveModel() override;
+
+    const Settings& settings() const { return settings_; }
+    /// Applies them and emits settings_changed, if they differ. If the engine refuses them, a notice says
+    /// why and settings_changed comes again with those in force.
+    void set_settings(const Settings& settings);
+    /// edit([](Settings& settings) { settings.process.bin = 2; })
+    void edit(const std::function<void(Settings&)>& change);
+    /// Opens a source, leaving behind what belonged to the last one: its options, crop, dark, flat and ROIs.
+    void open(const SourceSettings& source);
+
+    /// For commands. Settings go through set_settings, and probes through set_probes.
+    Engine& engine() { return *engine_; }
+    /// As of the last `refreshed`.
+    const EngineStatus& status() const { return status_; }
+    /// Of the frame on screen.
+    const std::optional<Measurements>& measurements() const { return measurements_; }
+
+    /// Asks for these pixels' true values in measurements().probes, in place of what `asker` wanted before.
+    /// That list also holds what others asked for: look values up by their `at`.
+    void set_probes(const void* asker, std::vector<Point> probes);
+
+    /// Shows a message above the image, and logs it.
+    void notify(Notice::Level level, const QString& text);
+    /// Runs `action`; what it throws becomes an error notice. Returns whether it went through.
+    bool attempt(const std::function<void()>& action);
+    /// Runs `work` on another thread, for anything that waits on a disk or a camera, and then `done` on the
+    /// GUI thread. What `work` throws becomes an error notice instead. `work` must not touch a widget.
+    void run_in_background(std::function<void()> work, std::function<void()> done = {});
+    /// Any thread: runs `action` on the GUI thread, unless the window has closed by then.
+    void post(std::function<void()> action);
+
+    /// For the view alone: the newest frame, whose numbers become measurements().
+    std::optional<ViewFrame> take_frame();
+
+signals:
+    void settings_changed();
+    /// Ten times a second, with a new status(). Update text and plots here, not on every frame.
+    void refreshed();
+    /// Before `refreshed`, when status().generation has changed.
+    void source_opened();
+    void frame_ready();
+    void noticed(const ringscope::Notice& notice);
+
+private:
+    void refresh();
+    void announce_frame();
+    void fall_back(const Settings& refused, const Settings& in_force);
+
+    Settings settings_;
+    bool started_ = false;
+    EngineStatus status_;
+    std::optional<Measurements> measurements_;
+    std::map<const void*, std::vector<Point>> probes_;
+    std::atomic<bool> frame_announced_ = false;
+    std::unique_ptr<QThreadPool> background_;
+    std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace ringscope::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "ui/workspace.h"
+
+namespace ringscope::ui {
+
+struct WindowOptions {
+    bool use_gl = false;  ///< See opengl_works.
+    /// The text of Help > Devices, with or without the self-check. Called off the GUI thread.
+    std::function<std::string(bool self_check)> devices_report;
+};
+
+/// Lays out the image and the panels. The model must outlive it.
+class MainWindow : public QMainWindow {
+public:
+    explicit MainWindow(LiveModel& model, WindowOptions options = {});
+    ~MainWindow() override;
+
+    Workspace& workspace();
+    /// The widget that shows the image and takes the mouse and the keys for it.
+    QWidget& image_widget();
+    /// Where the result lies in image_widget().
+    ViewMapping mapping() const;
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    class Shell;
+    std::unique_ptr<Shell> shell_;
+};
+
+}  // namespace ringscope::ui
