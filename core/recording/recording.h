@@ -12,7 +12,7 @@ namespace ringscope {
 struct RecordingOptions {
     std::filesystem::path path;  ///< The first part; the others and the side files are named after it.
     bool overwrite = false;
-    std::optional<std::int64_t> stop_after_frames;
+    std::optional<std::int64_t> stop_after_frames;  ///< Pre-trigger frames count toward neither limit.
     std::optional<Seconds> stop_after;
     std::optional<Seconds> every;  ///< Time-lapse.
     bool operator==(const RecordingOptions&) const = default;
@@ -23,10 +23,13 @@ struct RecordingStatus {
     State state = State::off;    ///< `buffering` keeps the last seconds and writes nothing.
     std::filesystem::path path;  ///< Of the running recording, or else the last one.
     std::int64_t recorded = 0;
-    std::int64_t lost = 0;  ///< Frames that the source delivered and the recorder had no room for.
+    std::int64_t lost = 0;  ///< Frames that the source delivered and the recorder could not queue or write.
+    std::int64_t skipped = 0;         ///< Left out by the time-lapse.
+    std::int64_t lost_by_source = 0;  ///< Never reached Ringscope.
     Seconds elapsed{};
     Seconds buffered{};
-    double queue_fill = 0;  ///< 0 to 1.
+    bool buffer_full = false;  ///< Memory keeps `buffered` below the span that was asked for.
+    double queue_fill = 0;     ///< 0 to 1.
     std::optional<Seconds> disk_time_left;
     std::string failure;  ///< Why the last recording stopped by itself, if it failed.
 };
