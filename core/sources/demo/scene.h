@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "core/sources/demo/drawing.h"
+
+namespace ringscope::demo {
+
+/// What falls on the sensor during one frame.
+struct Illumination {
+    std::span<const Level> mean;
+    /// Laser speckle's standard deviation at each pixel. Empty: there is only shot and read noise.
+    std::span<const Level> speckle;
+};
+
+/// The red, green and blue of dim light, in 256ths; one of them is 256. Bright light tends to white.
+using Tint = std::array<std::uint16_t, 3>;
+
+class Scene {
+public:
+    virtual ~Scene() = default;
+    /// Depends on `frame` alone, not on earlier calls. Valid until the next call.
+    virtual Illumination illuminate(std::int64_t frame) = 0;
+    virtual Tint tint() const = 0;
+};
+
+/// Neurons with a calcium indicator. They rest for the first second, which gives dF/F a clean baseline.
+std::unique_ptr<Scene> make_cells_scene(Size size);
+/// Nematodes on agar, in dark field.
+std::unique_ptr<Scene> make_motion_scene(Size size);
+/// Raw laser speckle of a cortex. Flow blurs it inside the vessels, and the arteries pulse.
+std::unique_ptr<Scene> make_speckle_scene(Size size);
+/// Stained cells that drift through focus, with a few overexposed beads.
+std::unique_ptr<Scene> make_focus_scene(Size size);
+
+}  // namespace ringscope::demo
