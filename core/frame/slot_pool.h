@@ -30,6 +30,8 @@ public:
 
     /// Ends the lease without returning the slot. The pool's maker offers it again when it is ready.
     void withdraw();
+    /// For the pool's maker, whose memory may lie elsewhere each time it is mapped.
+    void point_at(std::span<std::byte> bytes) { bytes_ = bytes; }
 
 private:
     friend class SlotPool;

@@ -45,7 +45,7 @@ public:
     virtual void retake_contrast() = 0;
     /// The last frame again under the current job, for a paused view; nothing if the history is empty.
     virtual std::optional<FrameResult> redraw(const Extras& extras) = 0;
-    /// Measures the routes of every device on the current job, fastest first. Disturbs no history.
+    /// Measures the routes of every device at the job's frame size, fastest first. Disturbs no history.
     virtual std::vector<RouteTrial> compare_routes(const TrialProgress& progress) = 0;
 
     // These need a job.
