@@ -8,21 +8,11 @@
 #include <vector>
 
 #include "core/engine/engine_status.h"
+#include "core/exports/export_paths.h"
 #include "core/pipeline/pipeline.h"
 #include "core/settings/settings.h"
 
 namespace ringscope {
-
-/// Files that a run writes as it goes, a row or a page for every processed frame. Empty: not wanted.
-struct ExportPaths {
-    std::filesystem::path values;
-    std::filesystem::path rendered;
-    std::filesystem::path stats;
-    std::filesystem::path histogram;
-    std::filesystem::path traces;
-    std::filesystem::path timing;
-    bool overwrite = false;
-};
 
 /// The newest frame, for the view.
 struct ViewFrame {
@@ -37,9 +27,19 @@ struct Snapshot {
     Image rendered;
 };
 
+using SourceOpener = std::function<std::unique_ptr<Source>(const SourceSettings&, const std::stop_token&)>;
+
+/// What an engine takes from its surroundings.
+struct EngineSetup {
+    SourceOpener open;            ///< Empty: open_source.
+    std::string inhibit_program;  ///< As in RecorderSetup.
+    std::optional<std::size_t> recorder_memory_bytes;
+};
+
 /// Runs a source through a pipeline on a capture thread and a processing thread, with the recorder and the
-/// exports. Every call may come from any thread and returns at once: the work is done between frames, and a
-/// failure arrives as a Notice. Every callback runs on one of the engine's threads and must not block.
+/// exports. Every call may come from any thread and returns at once, unless it says that it waits: the work
+/// is done between frames, in the order of the calls, and a failure arrives as a Notice. Every callback runs
+/// on one of the engine's threads and must not block.
 class Engine {
 public:
     enum class Mode : std::uint8_t {
@@ -54,8 +54,8 @@ public:
         std::function<void(const Settings& refused, const Settings& in_force)> settings_refused;
     };
 
-    Engine(Mode mode, PipelineFactory make_pipeline, Callbacks callbacks);
-    ~Engine();  ///< Finishes the recording and the exports.
+    Engine(Mode mode, PipelineFactory make_pipeline, Callbacks callbacks, EngineSetup setup = {});
+    ~Engine();  ///< Calls finish.
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
 
@@ -63,6 +63,10 @@ public:
     /// several quick calls is applied. A paused frame is redrawn.
     void apply(const Settings& settings);
     EngineStatus status() const;
+    /// Waits for RunState::ended or failed; false if `limit` passed first.
+    bool wait_until_over(Clock::duration limit) const;
+    /// Stops the source and waits for the recording and the exports. Only status is of use afterwards.
+    void finish();
 
     // Playback. Pausing a live source freezes the view and nothing else.
     void set_playing(bool playing);
