@@ -5,7 +5,8 @@
 
 namespace ringscope {
 
-/// The pixels that ImageJ measures for `roi` on an image of this size.
+/// The pixels that ImageJ measures for `roi` on an image of this size, in order. No run spans two rows.
+/// Throws Error if check_rois would.
 RoiMask mask_of(const Roi& roi, Size image);
 
 }  // namespace ringscope
