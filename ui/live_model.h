@@ -23,14 +23,15 @@ class LiveModel : public QObject {
 
 public:
     /// Nothing runs until the first set_settings, so that exports and a recording can cover every frame.
-    explicit LiveModel(PipelineFactory make_pipeline);
+    explicit LiveModel(PipelineFactory make_pipeline, EngineSetup setup = {});
     ~LiveModel() override;
 
     const Settings& settings() const { return settings_; }
     /// Applies them and emits settings_changed, if they differ. If the engine refuses them, a notice says
     /// why and settings_changed comes again with those in force.
     void set_settings(const Settings& settings);
-    /// edit([](Settings& settings) { settings.process.bin = 2; })
+    /// edit([](Settings& settings) { settings.process.bin = 2; }). What `change` throws becomes a notice.
+    /// ROIs follow a change of crop or binning, so that they stay on the same cells.
     void edit(const std::function<void(Settings&)>& change);
     /// Opens a source, leaving behind what belonged to the last one: its options, crop, dark, flat and ROIs.
     void open(const SourceSettings& source);
@@ -65,6 +66,8 @@ signals:
     void refreshed();
     /// Before `refreshed`, when status().generation has changed.
     void source_opened();
+    /// The user has asked for another source.
+    void opening();
     void frame_ready();
     void noticed(const ringscope::Notice& notice);
 
