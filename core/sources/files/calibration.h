@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ringscope {
+
+/// What a file claims about its scale. The claims may be absurd until `drop_implausible` has seen them.
+struct Calibration {
+    std::optional<double> pixel_width_um;
+    std::optional<double> pixel_height_um;
+    std::optional<double> interval_s;
+    std::optional<int> significant_bits;
+
+    /// Removes a printer's resolution and values that no instrument has, with a notice for each.
+    void drop_implausible(std::vector<std::string>& notices);
+};
+
+/// Micrometres in one `unit`, as ImageJ, OME and MetaMorph spell them; nothing if it is no length.
+std::optional<double> length_unit_um(std::string_view unit);
+std::optional<double> time_unit_s(std::string_view unit);
+
+/// The finite number that is all of `text` but for white space, whatever the locale.
+std::optional<double> described_number(std::string_view text);
+
+}  // namespace ringscope

@@ -1,0 +1,261 @@
+#include "core/sources/files/open_folder.h"
+
+#include <fmt/format.h>
+#include <glib.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/sources/files/file_names.h"
+#include "core/sources/files/open_image.h"
+#include "core/sources/files/series.h"
+
+namespace ringscope {
+namespace {
+
+using FolderPaths = std::vector<std::filesystem::path>;
+
+/// Finds the part of a file's name that a pattern's one matching group stands for.
+class NamePattern {
+public:
+    explicit NamePattern(const char* pattern)
+        : regex_(g_regex_new(pattern, static_cast<GRegexCompileFlags>(G_REGEX_CASELESS | G_REGEX_RAW), {},
+                             nullptr),
+                 g_regex_unref) {}
+
+    std::string label(const std::filesystem::path& path) const {
+        const std::string name = path.filename();
+        g_autoptr(GMatchInfo) match = nullptr;
+        if (g_regex_match(regex_.get(), name.c_str(), {}, &match) == 0) return {};
+        const std::unique_ptr<char, void (*)(void*)> found(g_match_info_fetch(match, 1), g_free);
+        return found.get();
+    }
+
+    /// The files by label, in natural order. One group, unless every file has a label.
+    std::vector<FolderPaths> split(const FolderPaths& files) const {
+        std::map<std::string, FolderPaths, decltype(&naturally_before)> by_label(naturally_before);
+        for (const auto& file : files) by_label[label(file)].push_back(file);
+        if (by_label.contains("")) return {files};
+        std::vector<FolderPaths> groups;
+        groups.reserve(by_label.size());
+        for (auto& entry : by_label) groups.push_back(std::move(entry.second));
+        return groups;
+    }
+
+private:
+    std::unique_ptr<GRegex, void (*)(GRegex*)> regex_;
+};
+
+// As Micro-Manager 2, Leica and Bruker; Micro-Manager 1.4; and MetaMorph name their files.
+constexpr const char* channel_in_name =
+    R"((?|(?:^|[_ -])ch(?:annel)?(\d+)|^img_\d{9}_(.+)_\d{3}\.|_w(\d)[^_]*(?:_s\d+)?_t\d+\.))";
+constexpr const char* position_in_name = R"((?|(?:^|[_ -])pos(?:ition)?(\d+)|_s(\d+)_t\d+\.))";
+constexpr const char* slice_in_name = R"((?|_t(?:ime)?\d+_z(\d+)|_z(\d+)_t\d+|^img_\d{9}_.+_(\d{3})\.))";
+
+FolderPaths images_in_folder(const std::filesystem::path& folder) {
+    FolderPaths files = list_folder(folder);
+    std::erase_if(files, [](const std::filesystem::path& path) {
+        std::error_code ignored;
+        return image_kind_of(path) == ImageKind::none || !std::filesystem::is_regular_file(path, ignored) ||
+               path.filename().string().find("_thumb_") != std::string::npos;  // MetaMorph's previews.
+    });
+    return files;
+}
+
+/// The images of each stage position, which Micro-Manager may keep in a subfolder each.
+std::vector<FolderPaths> images_by_position(const std::filesystem::path& folder, const FolderPaths& images) {
+    if (!images.empty()) return NamePattern(position_in_name).split(images);
+    std::vector<FolderPaths> positions;
+    const NamePattern position_folder(R"(((?:^|-)Pos[_\d]|^Default$))");
+    for (const auto& entry : list_folder(folder)) {
+        if (std::error_code ignored;
+            position_folder.label(entry).empty() || !std::filesystem::is_directory(entry, ignored))
+            continue;
+        if (FolderPaths found = images_in_folder(entry); !found.empty())
+            positions.push_back(std::move(found));
+    }
+    if (positions.empty()) throw unreadable(folder, "the folder holds no TIFF, PNG, JPEG or other images");
+    return positions;
+}
+
+/// The files of the chosen channel and position, and what is left to choose within each file.
+struct FolderChoice {
+    FolderPaths files;
+    PlaneChoice within;
+    Series by_name;  ///< Only its counts and notices.
+};
+
+FolderChoice choose_by_name(const std::vector<FolderPaths>& positions, const PlaneChoice& choice) {
+    const NamePattern channel_pattern(channel_in_name);
+    const NamePattern slice_pattern(slice_in_name);
+    const auto channels = channel_pattern.split(positions.front());
+    auto slices = slice_pattern.split(channels.front());
+    // With one file to a slice there is no other time, so the slices play.
+    const PlanePoint counts{1, std::ssize(channels), slices.front().size() == 1 ? 1 : std::ssize(slices),
+                            std::ssize(positions)};
+
+    FolderChoice chosen{.within = choice};
+    PlaneChoice named;
+    if (counts.channel > 1) named.channel = std::exchange(chosen.within.channel, std::nullopt);
+    if (counts.position * counts.slice > 1)
+        named.position = std::exchange(chosen.within.position, std::nullopt);
+    const PlanePoint point = chosen.by_name.choose(named, counts, 1);
+    const auto pick = [](const std::vector<FolderPaths>& groups, std::int64_t index, std::int64_t count) {
+        if (std::ssize(groups) != count)
+            throw Error(
+                "The folder's stage positions differ in their channels or slices. Put each in its own "
+                "folder.");
+        return groups[static_cast<std::size_t>(index)];
+    };
+    chosen.files = pick(channel_pattern.split(pick(positions, point.position, counts.position)),
+                        point.channel, counts.channel);
+    if (counts.slice > 1) chosen.files = pick(slice_pattern.split(chosen.files), point.slice, counts.slice);
+    return chosen;
+}
+
+ImageKind commonest_image_kind(const FolderPaths& files) {
+    std::map<ImageKind, std::size_t> counts;
+    for (const auto& file : files) ++counts[image_kind_of(file)];
+    return std::max_element(counts.begin(), counts.end(),
+                            [](const auto& a, const auto& b) { return a.second < b.second; })
+        ->first;
+}
+
+std::string describe_frame_format(const FrameFormat& format) {
+    return fmt::format("{}x{} {}", format.size.width, format.size.height, name_of(format.pixel.type));
+}
+
+class FolderSource final : public Source {
+public:
+    FolderSource(const std::filesystem::path& folder, FolderChoice chosen, const std::stop_token& stop)
+        : within_(chosen.within) {
+        for (std::string& notice : chosen.by_name.notices) add_notice(std::move(notice));
+        const FolderPaths& files = chosen.files;
+        const ImageKind kind = commonest_image_kind(files);
+        const auto is_usual = [&](const std::filesystem::path& file) { return image_kind_of(file) == kind; };
+        info_ = open_file(*std::find_if(files.begin(), files.end(), is_usual))->info();
+        info_.name = (folder.has_filename() ? folder : folder.parent_path()).filename();
+        info_.frames = 0;
+        if (chosen.by_name.channels > 1) info_.channels = chosen.by_name.channels;
+        if (chosen.by_name.positions > 1) info_.positions = chosen.by_name.positions;
+
+        const std::filesystem::path& last = *std::find_if(files.rbegin(), files.rend(), is_usual);
+        for (const auto& file : files) {
+            if (stop.stop_requested()) throw Error(fmt::format("Opening {} was cancelled.", folder.string()));
+            // Only a TIFF can hold several frames, and only decoding tells whether another image is whole.
+            if (is_usual(file) && kind != ImageKind::tiff && file != last) {
+                append(file, 1);
+            } else {
+                probe(file, is_usual(file), file == last);
+            }
+        }
+    }
+
+    const SourceInfo& info() const override { return info_; }
+
+    void seek(std::int64_t frame) override { next_ = std::clamp<std::int64_t>(frame, 0, *info_.frames); }
+
+    ReadResult read(SlotSupply& slots, const std::stop_token& stop) override {
+        if (next_ == info_.frames) return EndOfSource{};
+        const Clock::time_point start = Clock::now();
+        const Part& part = *std::prev(std::upper_bound(
+            parts_.begin(), parts_.end(), next_,
+            [](std::int64_t frame, const Part& other) { return frame < other.first_frame; }));
+        if (&part != open_part_) {
+            auto source = open_file(part.path);
+            require_same_format(part.path, *source);
+            open_ = std::move(source);
+            open_part_ = &part;
+        }
+        const Milliseconds opening = Clock::now() - start;
+        open_->seek(next_ - part.first_frame);
+        ReadResult result = open_->read(slots, stop);
+        if (std::holds_alternative<EndOfSource>(result))
+            throw unreadable(part.path, "it has lost frames since the folder was opened");
+        if (auto* frame = std::get_if<Frame>(&result)) {
+            FrameStamp& stamp = frame->stamp;
+            stamp.number = next_++;
+            stamp.capture += opening;
+            if (parts_.size() > 1) {
+                stamp.time = info_.fps
+                                 ? std::optional(Seconds(static_cast<double>(stamp.number) / *info_.fps))
+                                 : std::nullopt;
+                stamp.clock = stamp.time ? SourceClock::file : SourceClock::none;
+            }
+        }
+        return result;
+    }
+
+private:
+    struct Part {
+        std::string path;
+        std::int64_t first_frame;
+    };
+
+    std::unique_ptr<Source> open_file(const std::filesystem::path& file) const {
+        if (has_tiff_signature(file) || image_kind_of(file) == ImageKind::tiff)
+            return open_tiff(file, within_);
+        require_choice_within(within_, 1, 1);
+        return open_image(file);
+    }
+
+    void require_same_format(const std::filesystem::path& file, const Source& source) const {
+        const FrameFormat& format = source.info().format;
+        if (format.size == info_.format.size && format.pixel.type == info_.format.pixel.type) return;
+        throw unreadable(file,
+                         fmt::format("it is {} and the folder's first image is {}; move it out of the folder",
+                                     describe_frame_format(format), describe_frame_format(info_.format)));
+    }
+
+    void append(const std::filesystem::path& file, std::int64_t frames) {
+        parts_.push_back({file, *info_.frames});
+        *info_.frames += frames;
+    }
+
+    /// A stray image is left out, and so is a last one that was cut short. Any other gap would shift time.
+    void probe(const std::filesystem::path& file, bool usual, bool last) {
+        bool may_leave_out = !usual || last;
+        try {
+            const auto source = open_file(file);
+            may_leave_out = !usual;
+            require_same_format(file, *source);
+            append(file, *source->info().frames);
+            for (std::string& notice : source->take_notices()) {
+                if (told_.insert(notice).second) add_notice(std::move(notice));
+            }
+        } catch (const Error& error) {
+            if (!may_leave_out) throw;
+            if (usual) {
+                add_notice(fmt::format("The folder's last image is left out. {}", error.what()));
+            } else if (!std::exchange(told_of_strays_, true)) {
+                add_notice(fmt::format("Images unlike the rest of the folder are left out, such as {}.",
+                                       file.filename().string()));
+            }
+        }
+    }
+
+    PlaneChoice within_;
+    SourceInfo info_;
+    std::vector<Part> parts_;
+    std::set<std::string> told_;
+    bool told_of_strays_ = false;
+    const Part* open_part_ = nullptr;
+    std::unique_ptr<Source> open_;
+    std::int64_t next_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_folder(const std::filesystem::path& folder, const PlaneChoice& choice,
+                                    const std::stop_token& stop) {
+    const FolderPaths images = images_in_folder(folder);
+    const auto tiff = std::find_if(images.begin(), images.end(),
+                                   [](const auto& file) { return image_kind_of(file) == ImageKind::tiff; });
+    if (tiff != images.end() && has_tiff_signature(*tiff) && find_series(*tiff, {}).is_set)
+        return open_tiff(*tiff, choice);
+    return std::make_unique<FolderSource>(folder, choose_by_name(images_by_position(folder, images), choice),
+                                          stop);
+}
+
+}  // namespace ringscope
