@@ -60,7 +60,7 @@ public:
     /// For the view alone: the newest frame, whose numbers become measurements().
     std::optional<ViewFrame> take_frame();
 
-signals:
+Q_SIGNALS:
     void settings_changed();
     /// Ten times a second, with a new status(). Update text and plots here, not on every frame.
     void refreshed();
