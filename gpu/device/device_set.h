@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/device/device.h"
+
+namespace ringscope::gpu {
+
+/// The machine's OpenCL devices, GPUs first, each opened when it is first needed. One thread only.
+class DeviceSet {
+public:
+    /// `shape` overrides the loop shape that suits each device, so that one device can test both.
+    explicit DeviceSet(std::shared_ptr<GlShare> gl = nullptr, std::optional<LoopShape> shape = {});
+
+    /// Never empty: throws Error, naming the package, if there is no driver.
+    const std::vector<DeviceInfo>& infos();
+    /// The devices that `--device` allows: all for "auto", else one. Throws Error if there is no such device.
+    std::vector<DeviceInfo> matching(const std::string& choice);
+    Device& open(const DeviceInfo& info);
+    GlShare* gl() const { return gl_.get(); }
+
+private:
+    std::string why_no_gl(const cl::Device& handle, const DeviceInfo& info) const;
+
+    std::shared_ptr<GlShare> gl_;
+    std::optional<LoopShape> shape_;
+    std::vector<cl::Device> handles_;
+    std::vector<DeviceInfo> infos_;
+    std::vector<std::unique_ptr<Device>> opened_;
+};
+
+/// Why `strategy` is unavailable according to a DeviceInfo's list; empty if it works.
+std::string why_not(const std::vector<StrategySupport>& list, Strategy strategy);
+
+}  // namespace ringscope::gpu

@@ -1,0 +1,26 @@
+#include "gpu/device/opencl.h"
+
+#include <fmt/format.h>
+
+namespace ringscope::gpu {
+namespace {
+
+const char* meaning_of(cl_int code) {
+    switch (code) {
+        case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+        case CL_OUT_OF_HOST_MEMORY:
+        case CL_INVALID_BUFFER_SIZE: return "ran out of memory. Close other programs, or crop the image";
+        case CL_OUT_OF_RESOURCES: return "ran out of resources or was reset";
+        case CL_DEVICE_NOT_AVAILABLE: return "is not available";
+        default: return "failed";
+    }
+}
+
+}  // namespace
+
+DeviceError device_error(const cl::Error& error) {
+    return DeviceError(
+        fmt::format("The OpenCL device {} (error {} in {}).", meaning_of(error.err()), error.err(), error.what()));
+}
+
+}  // namespace ringscope::gpu

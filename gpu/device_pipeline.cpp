@@ -1,0 +1,223 @@
+#include "gpu/device_pipeline.h"
+
+#include <algorithm>
+
+#include "gpu/memory_check.h"
+#include "gpu/open_pipeline.h"
+#include "gpu/routes/choose_route.h"
+#include "gpu/transfer/strategies.h"
+
+namespace ringscope::gpu {
+namespace {
+
+UploadPlan upload_plan(const Job& job, const Route& route) {
+    return {job.recipe.source, job.recipe.crop, route.crop_copy,
+            static_cast<std::size_t>(job.capture_slots + Pipeline::max_in_flight),
+            raw_frames_needed(job.recipe) + Pipeline::max_in_flight};
+}
+
+StageTimes times_of(const StageLogs& logs, const FrameStamp& stamp) {
+    StageTimes times{.capture = stamp.capture,
+                     .upload = logs.upload.duration(),
+                     .kernel = logs.operate.duration(),
+                     .output = logs.output.duration() + logs.reads.duration()};
+    if (!logs.lut.empty()) {
+        times.operate = times.kernel;
+        times.lut = logs.lut.duration();
+        times.histogram = logs.histogram.duration();
+        times.kernel += *times.lut + *times.histogram;
+    }
+    times.latency = Clock::now() - stamp.arrival;
+    times.wait = std::max(Milliseconds{}, times.latency - times.upload - times.kernel - times.output);
+    return times;
+}
+
+template <typename Part>
+void replace_if_made(std::unique_ptr<Part>& current, std::unique_ptr<Part>& made) {
+    if (made) current = std::move(made);
+}
+
+}  // namespace
+
+std::unique_ptr<Pipeline> open_pipeline(std::shared_ptr<GlShare> gl) {
+    return std::make_unique<DevicePipeline>(std::make_shared<DeviceSet>(std::move(gl)));
+}
+
+DevicePipeline::~DevicePipeline() {
+    if (device_ != nullptr) device_->abandon_work();
+}
+
+// Everything that can fail is made first, beside what is in use, and then takes its place.
+void DevicePipeline::configure(const Job& job) try {
+    const bool same_frames = job_ && job_->recipe.source == job.recipe.source && job_->recipe.crop == job.recipe.crop;
+    const bool same_route = same_frames && same_choices(job_->transfer, job.transfer);
+    const Route route = same_route ? route_ : choose_route(devices_, job);
+    Device& device = devices_->open(route.device);
+    check_memory(device, job);
+
+    const bool new_device = &device != device_;
+    const bool new_ring = new_device || !same_frames;
+    const bool new_recipe = new_ring || job.recipe != job_->recipe;
+    const UploadPlan plan = upload_plan(job, route);
+    const PictureLayout layout(job);
+
+    auto ring = new_ring ? std::make_unique<DeviceRing>(device, job.recipe.cropped_format()) : nullptr;
+    std::unique_ptr<Upload> upload;
+    if (new_ring || plan != plan_ || route.upload != route_.upload) {
+        upload = strategy_entry(route.upload).make_upload(device, ring ? *ring : *ring_, plan);
+    }
+    std::unique_ptr<Output> output;
+    if (new_device || layout.bytes != layout_->bytes || route.output != route_.output) {
+        output = strategy_entry(route.output).make_output(device, layout.bytes);
+    }
+    auto operation = new_recipe ? make_operator(device, job.recipe) : nullptr;
+    auto presenter = new_recipe ? std::make_unique<Presenter>(device, job.recipe) : nullptr;
+    (presenter ? presenter : presenter_)->configure(job);
+
+    if (new_recipe) {
+        history_.clear();
+        operands_ = {};
+    } else if (upload && upload_->lends_slots()) {
+        move_history_to_ring();
+    }
+    if (new_device) flights_ = {};
+    replace_if_made(upload_, upload);
+    replace_if_made(ring_, ring);
+    replace_if_made(output_, output);
+    replace_if_made(operator_, operation);
+    replace_if_made(presenter_, presenter);
+    device_ = &device;
+    job_ = job;
+    route_ = route;
+    plan_ = plan;
+    layout_ = layout;
+    ring_->resize(upload_->lends_slots() ? 0 : plan.ring_frames);
+    upload_->recycle(true);
+} catch (const cl::Error& error) {
+    throw device_error(error);
+}
+
+void DevicePipeline::move_history_to_ring() {
+    for (DeviceFrame& frame : history_) {
+        DeviceFrame moved = ring_->take();
+        device_->compute_queue().enqueueCopyBuffer(*frame, *moved, 0, 0, ring_->format().bytes());
+        frame = std::move(moved);
+    }
+    device_->compute_queue().finish();
+    // These operands are the raw frames themselves, and finding them again queues nothing.
+    EventLog unused;
+    if (job_->recipe.keeps_type() && !history_.empty()) operands_ = operator_->advance(history_, unused);
+}
+
+void DevicePipeline::restart_history() try {
+    history_.clear();
+    operands_ = {};
+    operator_->restart_history();
+    upload_->recycle(true);
+} catch (const cl::Error& error) {
+    throw device_error(error);
+}
+
+void DevicePipeline::restart_baseline() {
+    operator_->restart_baseline();
+}
+
+void DevicePipeline::submit(Frame frame, const Extras& extras) try {
+    Flight& flight = next_flight(frame.stamp);
+    upload(std::move(frame.slot), flight);
+    operands_ = operator_->advance(history_, flight.logs.operate);
+    present(extras, flight);
+    upload_->recycle(false);
+} catch (const cl::Error& error) {
+    throw device_error(error);
+}
+
+std::optional<FrameResult> DevicePipeline::redraw(const Extras& extras) try {
+    if (history_.empty()) return std::nullopt;
+    FrameStamp stamp = stamp_;
+    stamp.arrival = Clock::now();
+    present(extras, next_flight(stamp));
+    return wait_for_result();
+} catch (const cl::Error& error) {
+    throw device_error(error);
+}
+
+Flight& DevicePipeline::next_flight(const FrameStamp& stamp) {
+    if (in_flight() == max_in_flight) throw std::logic_error("a frame was submitted to a full pipeline");
+    Flight& flight = flights_[started_++ % max_in_flight];
+    stamp_ = stamp;
+    flight.result = {{.stamp = stamp, .upload = route_.upload, .output = route_.output},
+                     {layout_->result, layout_->raw}};
+    return flight;
+}
+
+void DevicePipeline::upload(FrameLease slot, Flight& flight) {
+    EventLog& log = flight.logs.upload;
+    if (slot.is_from(*upload_->slots())) {
+        flight.uploaded = upload_->upload(std::move(slot), log);
+    } else {  // The recorder may be reading this memory, so it is not packed in place.
+        packed_.resize(plan_.packs() ? ring_->format().bytes() : 0);
+        const auto bytes = pack_if_planned(plan_, slot.bytes(), packed_, log);
+        flight.uploaded = {write_to_ring(*device_, *ring_, plan_, bytes, true, log)};
+    }
+    device_->upload_queue().flush();
+    device_->launch_after(log.last());
+
+    history_.push_back(flight.uploaded.frame);
+    if (history_.size() > raw_frames_needed(job_->recipe)) {
+        flight.retired = std::move(history_.front());
+        history_.pop_front();
+    }
+}
+
+void DevicePipeline::present(const Extras& extras, Flight& flight) {
+    Picture& picture = flight.result.picture;
+    StageLogs& logs = flight.logs;
+    const cl::Buffer& image = output_->begin(picture, logs.output);
+    presenter_->render(history_, operands_, image, extras, flight);
+    const cl::Event rendered = (logs.lut.empty() ? logs.operate : logs.lut).last();
+    flight.wants_rendered = extras.rendered;
+    if (extras.rendered && picture.gl_buffer) flight.rendered.download(*device_, image, layout_->bytes, logs.reads);
+    presenter_->measure(operands_, extras, flight);
+    output_->download(picture, rendered, logs.output);
+    device_->compute_queue().flush();
+}
+
+FrameResult DevicePipeline::wait_for_result() try {
+    Flight& flight = flights_[finished_ % max_in_flight];
+    FrameResult& result = flight.result;
+    StageLogs& logs = flight.logs;
+    device_->wait_for(logs.reads.last());
+    presenter_->decode(flight);
+    if (!logs.output.empty()) device_->wait_for(logs.output.last());
+    output_->finish(result.picture, logs.output);
+    if (flight.wants_rendered) {
+        const FrameFormat format{layout_->result.size, PixelFormat::full(PixelType::rgb8)};
+        const auto bytes = result.picture.gl_buffer ? flight.rendered.bytes() : result.picture.lease.bytes();
+        result.rendered = {format, bytes.first(format.bytes())};
+    }
+    result.measurements.times = times_of(logs, result.measurements.stamp);
+
+    ++finished_;
+    logs = {};
+    flight.uploaded = {};
+    flight.retired = {};
+    upload_->recycle(in_flight() == 0);
+    return std::move(result);
+} catch (const cl::Error& error) {
+    throw device_error(error);
+}
+
+std::vector<RouteTrial> DevicePipeline::compare_routes(const TrialProgress& progress) try {
+    return gpu::compare_routes(devices_, job_->recipe, progress);
+} catch (const cl::Error& error) {
+    throw device_error(error);
+}
+
+std::vector<DeviceInfo> DevicePipeline::devices() try {
+    return devices_->infos();
+} catch (const cl::Error& error) {
+    throw device_error(error);
+}
+
+}  // namespace ringscope::gpu

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "core/pipeline/pipeline.h"
+#include "gpu/device/device_set.h"
+#include "gpu/flight.h"
+#include "gpu/operations/operation.h"
+#include "gpu/present/presenter.h"
+#include "gpu/transfer/output.h"
+
+namespace ringscope::gpu {
+
+/// The Pipeline on OpenCL. Several may share a DeviceSet, if only one has frames in flight at a time.
+class DevicePipeline final : public Pipeline {
+public:
+    explicit DevicePipeline(std::shared_ptr<DeviceSet> devices) : devices_(std::move(devices)) {}
+    ~DevicePipeline() override;
+
+    void configure(const Job& job) override;
+    void restart_history() override;
+    void restart_baseline() override;
+    void retake_contrast() override { presenter_->retake_contrast(); }
+    std::optional<FrameResult> redraw(const Extras& extras) override;
+    std::vector<RouteTrial> compare_routes(const TrialProgress& progress) override;
+
+    std::shared_ptr<SlotPool> slots() const override { return upload_->slots(); }
+    const Route& route() const override { return route_; }
+    void submit(Frame frame, const Extras& extras) override;
+    int in_flight() const override { return static_cast<int>(started_ - finished_); }
+    FrameResult wait_for_result() override;
+    std::vector<DeviceInfo> devices() override;
+
+private:
+    Flight& next_flight(const FrameStamp& stamp);
+    void upload(FrameLease slot, Flight& flight);
+    void present(const Extras& extras, Flight& flight);
+    void move_history_to_ring();
+
+    // In this order, each outlives what points into it.
+    std::shared_ptr<DeviceSet> devices_;
+    Device* device_ = nullptr;
+    std::optional<Job> job_;
+    Route route_;
+    UploadPlan plan_;
+    std::optional<PictureLayout> layout_;
+    std::unique_ptr<DeviceRing> ring_;
+    std::unique_ptr<Upload> upload_;
+    std::unique_ptr<Output> output_;
+    std::unique_ptr<Operator> operator_;
+    std::unique_ptr<Presenter> presenter_;
+    RawHistory history_;
+    Operands operands_;  ///< Of the newest frame.
+    FrameStamp stamp_;
+    std::vector<std::byte> packed_;
+    std::array<Flight, max_in_flight> flights_;
+    std::uint64_t started_ = 0;
+    std::uint64_t finished_ = 0;
+};
+
+}  // namespace ringscope::gpu

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/pipeline/pipeline.h"
+#include "gpu/device/host_buffer.h"
+#include "gpu/present/contrast_state.h"
+#include "gpu/transfer/upload.h"
+
+namespace ringscope::gpu {
+
+/// A frame's commands, by stage.
+struct StageLogs {
+    EventLog upload;
+    EventLog operate;  ///< With fusion on, every kernel.
+    EventLog lut;
+    EventLog histogram;
+    EventLog reads;  ///< Of everything but the picture.
+    EventLog output;
+};
+
+/// One frame between submit and its result. The pipeline has a fixed number, and reuses their memory.
+struct Flight {
+    FrameResult result;
+    Limits limits;
+    StageLogs logs;
+    Uploaded uploaded;
+    DeviceFrame retired;  ///< Left the history at this frame; the frames before may still be reading it.
+    bool wants_values = false;
+    bool wants_rendered = false;
+
+    Readback summary;
+    Readback roi_sums;
+    Readback probes;
+    Readback values;
+    Readback rendered;
+};
+
+}  // namespace ringscope::gpu

@@ -1,0 +1,192 @@
+#include "gpu/present/presenter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "gpu/present/summary.h"
+
+namespace ringscope::gpu {
+namespace {
+
+std::size_t plane_bytes(Size size) {
+    return buffer_bytes({size, PixelFormat::full(PixelType::rgb8)});
+}
+
+/// Limits for a result that has been constant so far, or whose baseline is not complete.
+Range resting_range(const Recipe& recipe) {
+    const Range raw = recipe.source.pixel.sensor_range().value_or(Range{0, 1});
+    switch (recipe.operation) {
+        case Operation::none: return raw;
+        case Operation::diff: return {0, raw.hi - raw.lo};
+        case Operation::subtract: return {raw.lo - raw.hi, raw.hi - raw.lo};
+        case Operation::dff: return {-1, 1};
+        default: return {0, 1};
+    }
+}
+
+}  // namespace
+
+PictureLayout::PictureLayout(const Job& job)
+    : result{job.recipe.result_format().size, 0}, bytes(plane_bytes(result.size)) {
+    if (!job.display.side_by_side) return;
+    raw = {job.recipe.cropped_format().size, bytes};
+    bytes += plane_bytes(raw->size);
+}
+
+Presenter::Presenter(Device& device, const Recipe& recipe)
+    : device_(device),
+      recipe_(recipe),
+      raw_format_(recipe.cropped_format()),
+      format_(recipe.result_format()),
+      contrast_(format_.pixel, info_of(recipe.operation).is_signed, resting_range(recipe)),
+      raw_contrast_(raw_format_.pixel, false, resting_range({.source = recipe.source})),
+      palette_(device, format_.pixel.type),
+      raw_palette_(device, raw_format_.pixel.type),
+      probes_(device, format_.size),
+      values_(device.allocate(buffer_bytes(format_))) {}
+
+Presenter::Kernels Presenter::compile(const Job& job) {
+    const unsigned operate = kernels::step_operate | (recipe_.keeps_type() ? kernels::step_inspect : 0);
+    const bool fused = job.transfer.kernels == KernelForm::fused;
+    Kernels made{{device_, format_, fused ? operate | kernels::step_colour | kernels::step_measure : operate}};
+    if (!fused) {
+        made.colour.emplace(device_, format_, kernels::step_colour);
+        made.measure.emplace(device_, format_, kernels::step_measure);
+    }
+    if (!recipe_.keeps_type()) made.inspect_raw.emplace(device_, raw_format_, kernels::step_inspect);
+    if (job.display.side_by_side) made.colour_raw.emplace(device_, raw_format_, kernels::step_colour);
+    if (job.display.mark_saturated && raw_format_.pixel.sensor_range()) {
+        made.mark_saturated = &device_.kernel("mark_saturated");
+    }
+    return made;
+}
+
+void Presenter::configure(const Job& job) {
+    const Kernels compiled = compile(job);
+    if (!rois_ || job.masks != masks_) {
+        rois_ = std::make_unique<RoiSums>(device_, job.masks, recipe_);
+        masks_ = job.masks;
+    }
+    kernels_ = compiled;
+    const std::size_t bytes = summary_bytes(format_.pixel.type, compiled.measure.value_or(compiled.first).groups());
+    if (std::exchange(counts_bytes_, bytes) != bytes) counts_ = device_.allocate(bytes);
+    contrast_.set_display(job.display, job.follow_interval);
+    palette_.set_colours(job.colours, job.display.gamma);
+}
+
+void Presenter::retake_contrast() {
+    contrast_.retake();
+    raw_contrast_.retake();
+}
+
+void Presenter::render(const RawHistory& raw, const Operands& operands, const cl::Buffer& image,
+                       const Extras& extras, Flight& flight) {
+    StageLogs& logs = flight.logs;
+    if (contrast_.wants_values() && !operands.baseline_pending) {
+        launch_first(raw, operands, image, contrast_.limits(), true, logs.operate);
+        take_limits(contrast_, values_of(operands).buffer, format_);
+    }
+    flight.limits = contrast_.limits();
+
+    clear_counts();
+    const bool reads_values = extras.values || !extras.probes.empty() || rois_->needs_values();
+    launch_first(raw, operands, image, flight.limits, reads_values || kernels_->colour, logs.operate);
+    if (kernels_->colour) {
+        kernels::FrameParams params = params_for(format_.pixel.type, flight.limits);
+        params.by_mean = palette_.by_mean() ? 1 : 0;
+        const FrameBuffers buffers{.input = values_of(operands).buffer,
+                                   .colours = palette_.upload_if_changed(flight.limits),
+                                   .image = image,
+                                   .counts = counts_};
+        kernels_->measure->launch(buffers, params, logs.histogram);
+        kernels_->colour->launch(buffers, params, logs.lut);
+    }
+
+    EventLog& paints = kernels_->colour ? logs.lut : logs.operate;
+    const Picture& picture = flight.result.picture;
+    mark_saturated(*raw.back(), image, picture.result, recipe_.bin, paints);
+    if (picture.raw) render_raw(*raw.back(), image, *picture.raw, paints);
+}
+
+void Presenter::clear_counts() {
+    device_.compute_queue().enqueueFillBuffer(counts_, cl_uint{0}, 0, sizeof(kernels::Counts));
+}
+
+Plane Presenter::values_of(const Operands& operands) const {
+    return operands.op == kernels::op_copy ? operands.argument : Plane{values_, format_.pixel.type};
+}
+
+void Presenter::launch_first(const RawHistory& raw, const Operands& operands, const cl::Buffer& image,
+                             const Limits& limits, bool store_values, EventLog& log) {
+    const cl::Buffer& previous = *raw[raw.size() - std::min<std::size_t>(raw.size(), 2)];
+    kernels::FrameParams params = params_for(format_.pixel.type, limits);
+    params.op = operands.op;
+    params.store_values = store_values && operands.op != kernels::op_copy ? 1 : 0;
+    params.has_previous = raw.size() > 1 ? 1 : 0;
+    params.by_mean = palette_.by_mean() ? 1 : 0;
+    params.input_bias = bias_of(raw_format_.pixel.type);
+    if (const std::optional<Range> sensor = raw_format_.pixel.sensor_range()) {
+        params.saturation = static_cast<std::uint32_t>(sensor->hi + params.input_bias);
+    }
+    if (kernels_->inspect_raw) {
+        kernels_->inspect_raw->launch({.input = *raw.back(), .previous = previous, .counts = counts_}, params, log);
+    }
+    kernels_->first.launch({operands.argument.buffer, operands.reference, previous,
+                            palette_.upload_if_changed(limits), values_, image, counts_},
+                           params, log);
+}
+
+// ImageJ's limits need double precision, which many GPUs lack, so this pass reads the values back.
+void Presenter::take_limits(ContrastState& state, const cl::Buffer& from, const FrameFormat& format) {
+    EventLog read;
+    scratch_.download(device_, from, format.bytes(), read);
+    device_.compute_queue().flush();
+    device_.wait_for(read.last());
+    state.take({format, scratch_.bytes()});
+}
+
+void Presenter::render_raw(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane,
+                           EventLog& log) {
+    if (raw_contrast_.wants_values()) take_limits(raw_contrast_, raw, raw_format_);
+    const Limits limits = raw_contrast_.limits();
+    kernels::FrameParams params = params_for(raw_format_.pixel.type, limits);
+    params.image_offset = plane.offset_bytes;
+    kernels_->colour_raw->launch({.input = raw, .colours = raw_palette_.upload_if_changed(limits), .image = image},
+                                 params, log);
+    mark_saturated(raw, image, plane, 1, log);
+}
+
+void Presenter::mark_saturated(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane, int bin,
+                               EventLog& log) {
+    Kernel* const kernel = kernels_->mark_saturated;
+    if (kernel == nullptr) return;
+    const auto pixels = static_cast<cl_uint>(plane.size.pixels());
+    device_.launch(*kernel, device_.groups_for(*kernel, pixels), log, raw, static_cast<cl_uint>(raw_format_.pixel.type),
+                   raw_format_.size.width, bin, static_cast<float>(raw_format_.pixel.sensor_range()->hi),
+                   packed(saturated_colour), pixels, image, static_cast<cl_uint>(plane.offset_bytes));
+}
+
+void Presenter::measure(const Operands& operands, const Extras& extras, Flight& flight) {
+    StageLogs& logs = flight.logs;
+    EventLog& launches = kernels_->measure ? logs.histogram : logs.operate;
+    const Plane values = values_of(operands);
+    Measurements& measurements = flight.result.measurements;
+    measurements.format = format_;
+    measurements.baseline_pending = operands.baseline_pending;
+    rois_->start(operands, values, flight.roi_sums, launches, logs.reads);
+    measurements.probes = probes_.start(extras.probes, values, operands.input, flight.probes, launches, logs.reads);
+    flight.wants_values = extras.values;
+    if (extras.values) flight.values.download(device_, values.buffer, format_.bytes(), logs.reads);
+    flight.summary.download(device_, counts_, counts_bytes_, logs.reads);
+}
+
+void Presenter::decode(Flight& flight) {
+    Measurements& measurements = flight.result.measurements;
+    decode_summary(flight.summary.bytes(), raw_format_.pixel.type, flight.limits, measurements);
+    measurements.rois = rois_->decode(flight.roi_sums, measurements.baseline_pending);
+    Probes::decode(flight.probes, measurements.probes);
+    if (flight.wants_values) flight.result.values = {format_, flight.values.bytes()};
+    contrast_.observe(measurements.channels.front().statistics);
+}
+
+}  // namespace ringscope::gpu

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+
+#include "gpu/flight.h"
+#include "gpu/operations/operation.h"
+#include "gpu/present/frame_kernel.h"
+#include "gpu/present/probes.h"
+#include "gpu/present/roi_sums.h"
+
+namespace ringscope::gpu {
+
+/// Where the planes of a job's pictures lie.
+struct PictureLayout {
+    Picture::Plane result;
+    std::optional<Picture::Plane> raw;
+    std::size_t bytes = 0;
+
+    explicit PictureLayout(const Job& job);
+};
+
+/// The part of a frame's way that has no memory of earlier frames: the operation's last step, the LUT, the
+/// histogram, the statistics and the ROI means.
+class Presenter {
+public:
+    Presenter(Device& device, const Recipe& recipe);
+
+    /// Takes up the job's display, masks and kernel form. After an Error the last job's still hold.
+    void configure(const Job& job);
+    void retake_contrast();
+
+    /// Queues the kernels that write `image`. It waits only if limits must first be taken from the result.
+    void render(const RawHistory& raw, const Operands& operands, const cl::Buffer& image, const Extras& extras,
+                Flight& flight);
+    /// Queues what else is measured, and the reads of all numbers. The picture need not wait for these.
+    void measure(const Operands& operands, const Extras& extras, Flight& flight);
+    /// Once those reads are complete.
+    void decode(Flight& flight);
+
+private:
+    struct Kernels {
+        FrameKernel first;  ///< The fused kernel, or with fusion off the operation alone.
+        std::optional<FrameKernel> colour;
+        std::optional<FrameKernel> measure;
+        std::optional<FrameKernel> inspect_raw;  ///< If `first` does not see the raw frame.
+        std::optional<FrameKernel> colour_raw;
+        Kernel* mark_saturated = nullptr;
+    };
+
+    Kernels compile(const Job& job);
+    void clear_counts();
+    Plane values_of(const Operands& operands) const;
+    void launch_first(const RawHistory& raw, const Operands& operands, const cl::Buffer& image, const Limits& limits,
+                      bool store_values, EventLog& log);
+    void take_limits(ContrastState& state, const cl::Buffer& from, const FrameFormat& format);
+    void render_raw(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane, EventLog& log);
+    void mark_saturated(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane, int bin,
+                        EventLog& log);
+
+    Device& device_;
+    Recipe recipe_;
+    FrameFormat raw_format_;
+    FrameFormat format_;
+    ContrastState contrast_;
+    ContrastState raw_contrast_;
+    DevicePalette palette_;
+    DevicePalette raw_palette_;
+    Probes probes_;
+    cl::Buffer values_;
+    cl::Buffer counts_;
+    std::size_t counts_bytes_ = 0;
+    Readback scratch_;
+    std::optional<Kernels> kernels_;
+    std::vector<RoiMask> masks_;
+    std::unique_ptr<RoiSums> rois_;
+};
+
+}  // namespace ringscope::gpu

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "core/pipeline/job.h"
+#include "core/pipeline/result.h"
+#include "gpu/device/host_buffer.h"
+#include "gpu/operations/operands.h"
+
+namespace ringscope::gpu {
+
+/// ROI means, reduced on the device. The trace is the mean of the result, except that for dF/F it is
+/// (mean f - mean ref) / mean ref, and for flow 1 / mean(K squared).
+class RoiSums {
+public:
+    RoiSums(Device& device, const std::vector<RoiMask>& masks, const Recipe& recipe);
+
+    /// Whether start() reads the result's values, and not just the operands.
+    bool needs_values() const;
+    void start(const Operands& operands, const Plane& values, Readback& into, EventLog& launches, EventLog& reads);
+    std::vector<RoiMeans> decode(const Readback& sums, bool baseline_pending) const;
+
+private:
+    std::optional<double> trace_of(std::optional<double> mean, std::optional<double> raw) const;
+
+    Device& device_;
+    Operation operation_;
+    double channels_;
+    std::vector<std::size_t> piece_ends_;  ///< For each ROI.
+    std::size_t pieces_ = 0;
+    Kernel kernel_;
+    cl::Buffer runs_;
+    cl::Buffer sums_;
+};
+
+}  // namespace ringscope::gpu

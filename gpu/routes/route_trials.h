@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "gpu/device_pipeline.h"
+
+namespace ringscope::gpu {
+
+/// Times routes on the standard job, one frame in flight, and checks that they give the same answer.
+class RouteTrials {
+public:
+    /// Each route runs for about `time_each`, and for at least three frames.
+    RouteTrials(std::shared_ptr<DeviceSet> devices, const FrameFormat& source, const std::optional<Rect>& crop,
+                Seconds time_each);
+
+    /// The first route that runs on a device sets the answer that its other routes must give.
+    RouteTrial run(const Route& route);
+
+private:
+    struct Answer {
+        int device = 0;
+        std::vector<std::byte> pixels;
+        std::vector<ChannelSummary> channels;
+    };
+
+    FrameResult run_frame(std::size_t number);
+    bool agrees(const FrameResult& result, const Route& route);
+
+    std::shared_ptr<DeviceSet> devices_;
+    std::unique_ptr<DevicePipeline> pipeline_;
+    Job job_;
+    Seconds time_each_;
+    std::array<Image, 3> frames_;
+    std::optional<Answer> answer_;
+};
+
+}  // namespace ringscope::gpu

@@ -1,0 +1,74 @@
+#include "gpu/routes/standard_job.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <string>
+
+namespace ringscope::gpu {
+
+Job standard_job(const FrameFormat& source, const std::optional<Rect>& crop) {
+    Job job{.recipe = {.source = source, .crop = crop, .operation = Operation::diff}};
+    const Range range = job.recipe.result_format().pixel.sensor_range().value_or(Range{0, 1});
+    job.display = {.range_mode = RangeMode::fixed, .range = range, .histogram_range = range};
+    if (source.pixel.type == PixelType::rgb8) {
+        job.display.gamma = 0.5;
+    } else {
+        job.colours = load_colour_map("fire");
+    }
+    return job;
+}
+
+Job on_route(Job job, const Route& route) {
+    job.transfer = {std::to_string(route.device.index), route.upload, route.output, route.crop_copy,
+                    job.transfer.kernels};
+    return job;
+}
+
+Image noise_frame(const FrameFormat& format, std::uint64_t seed) {
+    Image image(format);
+    std::uint64_t state = seed * 0x9e3779b97f4a7c15U + 1;
+    const auto next_bits = [&state] {  // Knuth's generator; only its high bits are good.
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        return static_cast<std::uint32_t>(state >> 40U);
+    };
+    if (format.pixel.type == PixelType::float32) {
+        for (float& value : image.samples<float>()) value = static_cast<float>(next_bits()) / (1 << 24);
+    } else if (bytes_per_pixel(format.pixel.type) == 2) {
+        for (auto& value : image.samples<std::uint16_t>()) value = next_bits() >> (24 - format.pixel.significant_bits);
+    } else {
+        for (auto& value : image.samples<std::uint8_t>()) value = next_bits() >> 16U;
+    }
+    return image;
+}
+
+Frame fill_slot(Pipeline& pipeline, const Image& image, std::int64_t number) {
+    Frame frame{pipeline.slots()->try_take().value(), {.number = number}};
+    std::memcpy(frame.slot.bytes().data(), image.bytes.data(), image.bytes.size());
+    frame.stamp.arrival = Clock::now();
+    return frame;
+}
+
+Milliseconds percentile(std::vector<Milliseconds> values, double fraction) {
+    const auto rank = static_cast<std::ptrdiff_t>(std::ceil(fraction * static_cast<double>(values.size()))) - 1;
+    std::nth_element(values.begin(), values.begin() + rank, values.end());
+    return values[rank];
+}
+
+StageTimes median_times(const std::vector<StageTimes>& frames) {
+    const auto median = [&frames](auto stage) {
+        std::vector<Milliseconds> values;
+        values.reserve(frames.size());
+        for (const StageTimes& frame : frames) values.push_back(std::optional(frame.*stage).value_or(Milliseconds{}));
+        return percentile(std::move(values), 0.5);
+    };
+    StageTimes times{.wait = median(&StageTimes::wait),
+                     .upload = median(&StageTimes::upload),
+                     .kernel = median(&StageTimes::kernel),
+                     .output = median(&StageTimes::output),
+                     .latency = median(&StageTimes::latency)};
+    if (frames.front().display) times.display = median(&StageTimes::display);
+    return times;
+}
+
+}  // namespace ringscope::gpu

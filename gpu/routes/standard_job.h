@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/pipeline/pipeline.h"
+
+namespace ringscope::gpu {
+
+// The work by which routes are compared and the benchmark is run.
+
+/// Difference against the previous frame, LUT (fire; for rgb8, gamma 0.5) and histogram over fixed ranges.
+Job standard_job(const FrameFormat& source, const std::optional<Rect>& crop = {});
+
+/// `job` with the route's device and strategies asked for by name.
+Job on_route(Job job, const Route& route);
+
+/// A frame of noise over the sensor's range, or over 0 to 1 for floats. It depends only on its arguments.
+Image noise_frame(const FrameFormat& format, std::uint64_t seed);
+
+/// A slot of the pipeline, filled with `image`, that arrives now.
+Frame fill_slot(Pipeline& pipeline, const Image& image, std::int64_t number = 0);
+
+/// The value below which `fraction` of `values` lie. There must be at least one.
+Milliseconds percentile(std::vector<Milliseconds> values, double fraction);
+
+/// The median of each stage. There must be at least one frame.
+StageTimes median_times(const std::vector<StageTimes>& frames);
+
+}  // namespace ringscope::gpu

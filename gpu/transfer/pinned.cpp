@@ -1,0 +1,75 @@
+// `pinned`: asynchronous writes from, and reads into, permanently mapped staging buffers.
+
+#include "gpu/device/host_buffer.h"
+#include "gpu/transfer/strategies.h"
+
+namespace ringscope::gpu {
+namespace {
+
+std::shared_ptr<SlotPool> pinned_pool(const Device& device, std::size_t count, std::size_t bytes) {
+    const auto buffers = std::make_shared<std::vector<std::unique_ptr<HostBuffer>>>();
+    auto pool = std::make_shared<SlotPool>(buffers);
+    for (std::size_t i = 0; i < count; ++i) {
+        pool->offer(i, buffers->emplace_back(HostBuffer::pinned(device, bytes))->bytes());
+    }
+    return pool;
+}
+
+class PinnedUpload final : public Upload {
+public:
+    PinnedUpload(Device& device, DeviceRing& ring, const UploadPlan& plan)
+        : device_(device),
+          ring_(ring),
+          plan_(plan),
+          slots_(pinned_pool(device, plan.transit_slots, plan.source.bytes())) {}
+
+    const std::shared_ptr<SlotPool>& slots() const override { return slots_; }
+
+    Uploaded upload(FrameLease slot, EventLog& log) override {
+        const auto bytes = pack_if_planned(plan_, slot.bytes(), slot.bytes(), log);
+        return {write_to_ring(device_, ring_, plan_, bytes, false, log), std::move(slot)};
+    }
+
+private:
+    Device& device_;
+    DeviceRing& ring_;
+    UploadPlan plan_;
+    std::shared_ptr<SlotPool> slots_;
+};
+
+class PinnedOutput final : public Output {
+public:
+    PinnedOutput(Device& device, std::size_t bytes)
+        : device_(device), images_(device, bytes), pictures_(pinned_pool(device, picture_count, bytes)) {}
+
+    const cl::Buffer& begin(Picture& picture, EventLog& /*log*/) override {
+        picture.lease = take_picture(*pictures_);
+        return images_.assign_to(picture);
+    }
+
+    void download(Picture& picture, const cl::Event& rendered, EventLog& log) override {
+        const std::span<std::byte> bytes = picture.lease.bytes();
+        const std::vector<cl::Event> after{rendered};
+        device_.compute_queue().flush();
+        device_.output_queue().enqueueReadBuffer(images_.of(picture), CL_FALSE, 0, bytes.size(), bytes.data(), &after,
+                                                 log.add());
+        device_.output_queue().flush();
+    }
+
+private:
+    Device& device_;
+    DeviceImages images_;
+    std::shared_ptr<SlotPool> pictures_;
+};
+
+}  // namespace
+
+std::unique_ptr<Upload> make_pinned_upload(Device& device, DeviceRing& ring, const UploadPlan& plan) {
+    return std::make_unique<PinnedUpload>(device, ring, plan);
+}
+
+std::unique_ptr<Output> make_pinned_output(Device& device, std::size_t picture_bytes) {
+    return std::make_unique<PinnedOutput>(device, picture_bytes);
+}
+
+}  // namespace ringscope::gpu

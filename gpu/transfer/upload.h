@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/frame/image.h"
+#include "core/frame/slot_pool.h"
+#include "gpu/transfer/device_ring.h"
+
+namespace ringscope::gpu {
+
+struct UploadPlan {
+    FrameFormat source;
+    std::optional<Rect> crop;
+    CropCopy crop_copy = CropCopy::rect;
+    std::size_t transit_slots = 0;  ///< With the source, queued or in flight.
+    std::size_t ring_frames = 0;    ///< History, and in flight.
+    bool operator==(const UploadPlan&) const = default;
+
+    bool copies_rect() const { return crop && crop_copy == CropCopy::rect; }
+    bool packs() const { return crop && crop_copy == CropCopy::pack; }
+};
+
+struct Uploaded {
+    DeviceFrame frame;  ///< Ready once the last event of the log is complete.
+    /// The slot, in either form, if the device still reads it: keep it until then.
+    FrameLease lease;
+    DeviceFrame slot;
+};
+
+/// A way from capture slots to the device. It must outlive the frames that it has uploaded.
+class Upload {
+public:
+    virtual ~Upload() = default;
+
+    virtual const std::shared_ptr<SlotPool>& slots() const = 0;
+    /// Takes one of slots().
+    virtual Uploaded upload(FrameLease slot, EventLog& log) = 0;
+    /// Makes the slots that the device has finished with available again. It waits only if `idle`.
+    virtual void recycle(bool /*idle*/) {}
+    /// Whether uploaded frames are the slots themselves, and not buffers of the ring.
+    virtual bool lends_slots() const { return false; }
+};
+
+/// A crop in the terms of the Rect calls.
+struct RectCopy {
+    std::array<std::size_t, 3> origin;
+    std::array<std::size_t, 3> region;
+    std::size_t stride_bytes;
+
+    RectCopy(const FrameFormat& source, const Rect& crop);
+};
+
+/// With CropCopy::pack, packs the crop's rows at the start of `into`, timed, and returns that; else `frame`.
+std::span<const std::byte> pack_if_planned(const UploadPlan& plan, std::span<const std::byte> frame,
+                                           std::span<std::byte> into, EventLog& log);
+
+/// Writes a frame, already packed if the plan says so, into a buffer of the ring.
+DeviceFrame write_to_ring(const Device& device, DeviceRing& ring, const UploadPlan& plan,
+                          std::span<const std::byte> frame, bool blocking, EventLog& log);
+
+}  // namespace ringscope::gpu

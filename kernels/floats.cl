@@ -1,0 +1,138 @@
+// Tiles of float32. Nothing here needs `double`, which many Intel GPUs lack.
+
+typedef struct {
+    float8 vectors[VECTORS];
+} Tile;
+
+INLINE float8 magnitude(float8 value) {
+    return as_float8(as_int8(value) & 0x7fffffff);
+}
+
+// A float has no sensor maximum.
+INLINE void count_saturated(global const uchar* raw, uint valid, const FrameParams* params, Tally* tally) {}
+
+INLINE void load_tile(Tile* tile, global const uchar* from, uint bias) {
+    for (uint v = 0; v < VECTORS; ++v) tile->vectors[v] = ((global const float8*)from)[v];
+}
+
+INLINE void store_tile(const Tile* tile, global uchar* to, uint bias) {
+    for (uint v = 0; v < VECTORS; ++v) ((global float8*)to)[v] = tile->vectors[v];
+}
+
+INLINE void operate(Tile* tile, global const uchar* reference, const FrameParams* params) {
+    global const float8* const ref = (global const float8*)reference;
+    float8* const f = tile->vectors;
+    switch (params->op) {
+        case op_diff:
+            for (uint v = 0; v < VECTORS; ++v) f[v] = magnitude(f[v] - ref[v]);
+            break;
+        case op_subtract:
+            for (uint v = 0; v < VECTORS; ++v) f[v] -= ref[v];
+            break;
+        case op_dff:
+            for (uint v = 0; v < VECTORS; ++v) f[v] = ref[v] > 0.0f ? (f[v] - ref[v]) / ref[v] : (float8)NAN;
+            break;
+        case op_root:
+            for (uint v = 0; v < VECTORS; ++v) f[v] = sqrt(f[v]);
+            break;
+        case op_reciprocal:
+            for (uint v = 0; v < VECTORS; ++v) f[v] = f[v] != 0.0f ? 1.0f / f[v] : (float8)NAN;
+            break;
+    }
+}
+
+// 0 to 255, whatever the value.
+INLINE int8 scaled(float8 value, const FloatScale* scale) {
+    const float8 position = (value * scale->prescale - scale->lo - scale->lo_rest) * scale->gain + scale->offset;
+    const float8 positive = GREATER(position, (float8)0.0f);
+    return convert_int8(LESSER(positive, (float8)255.0f));
+}
+
+INLINE int8 in_threshold(float8 value, const FrameParams* params) {
+    return (value >= params->threshold_lo) & (value <= params->threshold_hi);
+}
+
+INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params, global uchar* image) {
+    Indices entries;
+    for (uint v = 0; v < VECTORS; ++v) {
+        const float8 value = tile->vectors[v];
+        const int8 index = value > params->float_lut.last ? 255 : scaled(value, &params->float_lut);
+        entries.vectors[v] = value != value ? palette_nan : in_threshold(value, params) ? palette_threshold : index;
+    }
+    paint(&entries, palette, image);
+}
+
+// A power of two that brings the larger limit near 1, so that squares neither overflow nor vanish, and its inverse.
+INLINE float2 unit_scale(float lowest, float highest) {
+    const int exponent = as_int(GREATER(-lowest, highest)) >> 23 & 255;
+    const int safe = LESSER(GREATER(exponent, 1), 253);
+    return (float2)(as_float((254 - safe) << 23), as_float(safe << 23));
+}
+
+// Chan's rule for the mean and variance of a union.
+INLINE Moments merged(Moments a, Moments b) {
+    if (b.count == 0) return a;
+    if (a.count == 0) return b;
+    const float share_b = (float)b.count / (float)(a.count + b.count);
+    const float share_a = 1.0f - share_b;
+    a.count += b.count;
+    a.min = LESSER(a.min, b.min);
+    a.max = GREATER(a.max, b.max);
+    const float2 scale = unit_scale(a.min, a.max);
+    const float step = b.mean * scale.x - a.mean * scale.x;
+    const float spread_a = a.deviation * scale.x;
+    const float spread_b = b.deviation * scale.x;
+    a.mean = (a.mean * scale.x + step * share_b) * scale.y;
+    a.deviation =
+        sqrt(share_a * spread_a * spread_a + share_b * (spread_b * spread_b + share_a * step * step)) * scale.y;
+    return a;
+}
+
+INLINE Moments moments_of(const Tile* tile, uint valid) {
+    int8 usable[VECTORS];
+    int8 counted = 0;
+    float8 lowest = INFINITY;
+    float8 highest = -INFINITY;
+    for (uint v = 0; v < VECTORS; ++v) {
+        usable[v] = (magnitude(tile->vectors[v]) < INFINITY) & valid_lanes(v, valid);
+        const float8 value_or_nan = as_float8(as_int8(tile->vectors[v]) | ~usable[v]);
+        counted -= usable[v];
+        lowest = LESSER(value_or_nan, lowest);
+        highest = GREATER(value_or_nan, highest);
+    }
+    Moments moments = {0, 0, FOLD(PLUS, counted), FOLD(LESSER, lowest), FOLD(GREATER, highest), 0, 0, 0};
+    const float2 scale = unit_scale(moments.min, moments.max);
+    const float per_value = 1.0f / (float)moments.count;
+
+    // About the minimum, so that a constant tile has exactly its value and no deviation.
+    const float base = moments.min * scale.x;
+    float8 sum = 0;
+    for (uint v = 0; v < VECTORS; ++v) sum += as_float8(as_int8(tile->vectors[v] * scale.x - base) & usable[v]);
+    const float mean = base + FOLD(PLUS, sum) * per_value;
+
+    float8 squares = 0;
+    for (uint v = 0; v < VECTORS; ++v) {
+        const float8 offset = tile->vectors[v] * scale.x - mean;
+        squares += as_float8(as_int8(offset * offset) & usable[v]);
+    }
+    moments.mean = mean * scale.y;
+    moments.deviation = sqrt(FOLD(PLUS, squares) * per_value) * scale.y;
+    return moments;
+}
+
+INLINE void measure(const Tile* tile, uint valid, const FrameParams* params, local uint* bins, Tally* tally) {
+    Indices found;
+    int8 tinted = 0;
+    for (uint v = 0; v < VECTORS; ++v) {
+        const float8 value = tile->vectors[v];
+        int8 bin = scaled(value, &params->float_bins);
+        bin = value < params->float_bins.first ? bin_below : bin;
+        bin = value > params->float_bins.last ? bin_above : bin;
+        bin = value != value ? bin_nan : bin;
+        found.vectors[v] = valid_lanes(v, valid) ? bin : bin_padding;
+        tinted -= in_threshold(value, params) & valid_lanes(v, valid);
+    }
+    count_bins(&found, bins);
+    tally->in_threshold += FOLD(PLUS, tinted);
+    tally->moments = merged(tally->moments, moments_of(tile, valid));
+}
