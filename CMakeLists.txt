@@ -4,6 +4,8 @@ project(ringscope VERSION 0.1.0 DESCRIPTION "Live camera viewer with GPU process
 
 option(RINGSCOPE_TESTS "Build the tests" ON)
 option(RINGSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+option(RINGSCOPE_FUZZ "Build the fuzzers, with clang" OFF)
+set(RINGSCOPE_SANITIZE "" CACHE STRING "What to pass to -fsanitize")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

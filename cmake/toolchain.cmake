@@ -6,6 +6,12 @@ endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${RINGSCOPE_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
+if(RINGSCOPE_SANITIZE)
+  add_compile_options(-fsanitize=${RINGSCOPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${RINGSCOPE_SANITIZE})
+endif()
+# Parsing Qt's and the standard library's headers is most of the cost of a small file, so batches are large.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # Sets `variable` to every source and header below `folder`: a new file needs no edit to the build.

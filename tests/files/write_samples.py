@@ -185,7 +185,7 @@ def micro_manager():
             (f"mm/run_MMStack_Pos{p}{'_1' if t > 1 else ''}.ome.tif", {"PositionIndex": p, "FrameIndex": t, "ChannelIndex": c}),
             ("nd/run_NDTiffStack.tif", {"Axes": {"position": p, "time": t, "channel": ["GFP", "DAPI"][c]}}),
         ]:
-            imwrite(folder / name, data[p, t, c], append="force", metadata=None,
+            imwrite(folder / name, data[p, t, c], append="force", ome=False, metadata=None,
                     extratags=[(51123, "s", 0, json.dumps({**common, **tags}), False)])
     facts = {"channels": 2, "positions": 2, "fps": 5, "pixel": 0.16, "bits": 14, "times": [0, 0.2, 0.4, 0.6]}
     expect("mm", data[0, :, 0].copy(), notice="2 stage positions", **facts)

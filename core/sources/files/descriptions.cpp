@@ -203,7 +203,7 @@ std::optional<StackDescription> parse_scanimage_description(std::string_view tex
     return stack;
 }
 
-std::optional<StackDescription> parse_shaped_description(std::string_view text) {
+std::optional<StackDescription> parse_shaped_description(std::string_view text, bool has_samples) {
     constexpr std::size_t longest_bytes = std::size_t{1} << 24;
     if (!text.starts_with('{') || text.size() > longest_bytes) return std::nullopt;
     const auto json = nlohmann::json::parse(text, nullptr, false);
@@ -218,9 +218,7 @@ std::optional<StackDescription> parse_shaped_description(std::string_view text) 
     std::string letters =
         json.contains("axes") && json["axes"].is_string() ? json["axes"].get<std::string>() : "";
     if (letters.size() != shape.size()) {
-        // Unnamed: a last axis of up to four is taken for a pixel's samples.
-        const bool samples = shape.size() > 2 && shape.back() <= 4;
-        const std::size_t page_axes = samples ? 3 : 2;
+        const std::size_t page_axes = has_samples ? 3 : 2;
         if (shape.size() <= page_axes) return stack;
         const auto outer = std::count_if(shape.begin(), shape.end() - static_cast<std::ptrdiff_t>(page_axes),
                                          [](const auto& size) { return size > 1; });
@@ -229,7 +227,7 @@ std::optional<StackDescription> parse_shaped_description(std::string_view text) 
                 "The file's array of {} does not name its axes; its pages play in order.", shape.dump()));
         }
         if (outer != 1 || !stack.may_be_contiguous) return stack;
-        letters = std::string(shape.size() - page_axes, 'T') + (samples ? "YXS" : "YX");
+        letters = std::string(shape.size() - page_axes, 'T') + "YX";
     }
     PlaneOrder order;
     for (std::size_t i = std::min(letters.find('Y'), letters.size()); i-- > 0;) {

@@ -51,7 +51,7 @@ struct StackDescription {
 
 std::optional<StackDescription> parse_imagej_description(std::string_view text);
 std::optional<StackDescription> parse_scanimage_description(std::string_view text);
-/// The JSON that Python's tifffile writes.
-std::optional<StackDescription> parse_shaped_description(std::string_view text);
+/// The JSON that Python's tifffile writes. With `has_samples`, one of its axes lies within a page.
+std::optional<StackDescription> parse_shaped_description(std::string_view text, bool has_samples);
 
 }  // namespace ringscope

@@ -12,7 +12,9 @@ StackDescription describe_stack(const TiffStart& start) {
     const std::string software = start.file.text(start.directory.find(TIFFTAG_SOFTWARE));
     return parse_for(start.file.path(), [&] {
         auto stack = parse_imagej_description(start.description);
-        if (!stack) stack = parse_shaped_description(start.description);
+        if (!stack)
+            stack = parse_shaped_description(start.description,
+                                             start.directory.number(TIFFTAG_SAMPLESPERPIXEL) > 1);
         if (!stack) stack = parse_scanimage_description(start.description + '\n' + software);
         return stack.value_or(StackDescription{});
     });
