@@ -46,6 +46,10 @@ using OptionValues = std::vector<OptionValue>;
 /// the option, or Error for a ROI file that cannot be read.
 Settings with_options(Settings settings, const OptionValues& values);
 
+/// `settings` for another source. At another location, what belonged to the old one is dropped: the crop, the
+/// corrections, a reference of its frames or size, limits in its values, and the ROIs.
+Settings with_source(Settings settings, SourceSettings source);
+
 /// Every option's value, in the table's order.
 OptionValues options_of(const Settings& settings);
 

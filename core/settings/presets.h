@@ -17,6 +17,8 @@ struct Preset {
     std::string demo_scene;  ///< Replaces the source while that is the demo. May be empty.
     OptionValues options;
     std::optional<std::vector<Roi>> rois;
+    std::vector<std::filesystem::path>
+        files;  ///< Its own file and its ROI file, which no output may replace.
 };
 
 /// Motion, Calcium ΔF/F, Blood flow, and Focus and exposure. They leave the crop, the corrections and the

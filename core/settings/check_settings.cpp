@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/settings/limits.h"
+#include "core/settings/option_table.h"
+
+namespace ringscope {
+namespace {
+
+/// Refuses a setting in the words of the command line: "--bin 0: expected 1 to 64."
+class SettingsCheck {
+public:
+    explicit SettingsCheck(const Settings& settings) : settings_(settings) {}
+
+    void expect(bool holds, std::string_view name, std::string_view expected) const {
+        if (holds) return;
+        throw UsageError(
+            fmt::format("--{} {}: expected {}.", name, option_named(name).print(settings_), expected));
+    }
+
+    void within(std::string_view name, std::optional<double> value, double lo, double hi) const {
+        if (value && !(*value >= lo && *value <= hi)) expect(false, name, fmt::format("{} to {}", lo, hi));
+    }
+
+private:
+    const Settings& settings_;
+};
+
+void check_source_settings(const SettingsCheck& check, const SourceSettings& source) {
+    if (const auto size = source.size) {
+        check.expect(size->width > 0 && size->height > 0 && size->pixels() <= max_frame_pixels, "size",
+                     fmt::format("1 pixel to {} megapixels", max_frame_pixels / 1'000'000));
+    }
+    check.within("fps", source.fps, 0, 1e6);
+    check.within("exposure", source.exposure_ms, 0.0001, 1e8);
+    check.expect(source.channel.value_or(0) >= 0, "channel", "0 or more");
+    check.expect(source.position.value_or(0) >= 0, "position", "0 or more");
+    check.expect(source.frames.value_or(1) >= 1, "frames", "1 or more");
+    check.expect(source.pixel_size_um.value_or(1) > 0, "pixel-size", "more than 0");
+    check.expect(source.frame_interval_s.value_or(1) > 0, "frame-interval", "more than 0");
+}
+
+void check_reference_settings(const SettingsCheck& check, const ReferenceSettings& reference) {
+    check.expect(reference.count >= 1 && reference.count <= max_history_frames, "reference",
+                 fmt::format("1 to {} frames", max_history_frames));
+    check.expect(reference.first_frame >= 0 && reference.first_frame <= reference.last_frame, "reference",
+                 "a first frame from 0, and a last one that is not before it");
+}
+
+void check_process_settings(const SettingsCheck& check, const ProcessSettings& process) {
+    if (const auto crop = process.crop) {
+        check.expect(crop->x >= 0 && crop->y >= 0 && crop->width > 0 && crop->height > 0, "crop",
+                     "a corner from 0,0 and a size from 1x1");
+    }
+    if (process.offset && !process.dark_file.empty()) {
+        throw UsageError("--dark and --offset both give the dark level. Use one of them.");
+    }
+    check.within("offset", process.offset, -1e30, 1e30);
+    check.within("bin", process.bin, 1, max_bin);
+    check.within("average", process.average, 1, max_history_frames);
+    if (process.reference) check_reference_settings(check, *process.reference);
+    if (!process.window) return;
+    const int window = *process.window;
+    if (process.operation == Operation::speckle || process.operation == Operation::flow) {
+        check.expect(window >= min_spatial_window && window <= max_spatial_window && window % 2 == 1,
+                     "window",
+                     fmt::format("an odd number from {} to {}", min_spatial_window, max_spatial_window));
+    }
+    check.within("window", window, min_temporal_window, max_history_frames);
+}
+
+void check_display_settings(const SettingsCheck& check, const DisplaySettings& display) {
+    constexpr std::string_view in_order = "the lower limit first";
+    if (display.range_mode == RangeMode::fixed)
+        check.expect(display.range.lo <= display.range.hi, "range", in_order);
+    if (display.threshold_mode == ThresholdMode::fixed) {
+        check.expect(display.threshold.lo <= display.threshold.hi, "threshold", in_order);
+    }
+    if (const auto bins = display.histogram_range) {
+        check.expect(bins->lo < bins->hi, "histogram-range", "two different limits, the lower one first");
+    }
+    check.within("gamma", display.gamma, min_gamma, max_gamma);
+}
+
+}  // namespace
+
+void check_settings(const Settings& settings) {
+    const SettingsCheck check(settings);
+    check_source_settings(check, settings.source);
+    check_process_settings(check, settings.process);
+    check_display_settings(check, settings.display);
+    check.expect(settings.transfer.upload != Strategy::gl, "upload",
+                 "auto, copy, pinned, mapped or zero-copy");
+    if (settings.rois.size() > max_rois) {
+        throw UsageError(
+            fmt::format("There are {} ROIs and the limit is {}.", settings.rois.size(), max_rois));
+    }
+}
+
+}  // namespace ringscope

@@ -1,0 +1,102 @@
+#include "core/settings/presets.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/folders.h"
+#include "core/settings/settings_document.h"
+
+namespace ringscope {
+namespace {
+
+/// `chosen`, with the rest of the operation and the display at their defaults.
+OptionValues ready_preset_options(const OptionValues& chosen) {
+    OptionValues values;
+    for (const char* name : {"average", "reference", "window", "range", "gamma", "lut", "threshold",
+                             "histogram-range", "mark-saturated"}) {
+        values.push_back({name, ""});
+    }
+    values.insert(values.end(), chosen.begin(), chosen.end());
+    return values;
+}
+
+}  // namespace
+
+const std::vector<Preset>& ready_presets() {
+    static const std::vector<Preset> presets{
+        {"motion", "Motion", "Lights up whatever changed since the frame before.", "demo:motion",
+         ready_preset_options({{"op", "diff"}, {"lut", "fire"}})},
+        {"calcium", "Calcium ΔF/F", "Shows each pixel's brightness relative to the first frames.",
+         "demo:cells", ready_preset_options({{"op", "dff"}, {"range", "-1:1"}})},
+        {"blood-flow", "Blood flow", "Turns laser speckle into relative flow: faster is brighter.",
+         "demo:speckle", ready_preset_options({{"op", "flow"}, {"average", "10"}, {"lut", "inferno"}})},
+        {"focus", "Focus and exposure", "Keeps adjusting the contrast, and colours saturated pixels.",
+         "demo:focus",
+         ready_preset_options({{"op", "none"}, {"range", "follow"}, {"mark-saturated", "true"}})},
+    };
+    return presets;
+}
+
+std::filesystem::path presets_folder() {
+    return config_folder() / "presets";
+}
+
+std::vector<std::filesystem::path> user_preset_files() {
+    std::vector<std::filesystem::path> files;
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(presets_folder(), no_folder)) {
+        if (entry.path().extension() == ".json") files.push_back(entry.path());
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+Preset load_preset(const std::string& name_or_file) {
+    std::string names;
+    for (const Preset& preset : ready_presets()) {
+        if (preset.name == name_or_file) return preset;
+        names += preset.name + ", ";
+    }
+    std::filesystem::path path = name_or_file;
+    std::error_code ignored;
+    if (!path.has_extension() && !exists(path, ignored)) {
+        path = presets_folder() / (name_or_file + ".json");
+        if (!exists(path, ignored)) {
+            throw UsageError(fmt::format("--preset {}: expected {}or a .json file.", name_or_file, names));
+        }
+    }
+    SettingsDocument document = SettingsDocument::load(path, "preset");
+    // Whole settings, such as those beside an export, serve as a preset for any source.
+    std::erase_if(document.options, [](const OptionValue& value) { return value.name == "source"; });
+    std::vector files{path};
+    for (const OptionValue& value : document.options) {
+        if (value.name == "rois") files.emplace_back(value.text);
+    }
+    return {.name = name_or_file,
+            .title = path.stem().string(),
+            .options = std::move(document.options),
+            .rois = std::move(document.rois),
+            .files = std::move(files)};
+}
+
+void save_preset(const std::filesystem::path& path, const Settings& settings) {
+    SettingsDocument document{options_of(settings)};
+    std::erase_if(document.options, [](const OptionValue& value) {
+        const OptionGroup group = option_named(value.name).group;
+        return group == OptionGroup::source || group == OptionGroup::transfer;
+    });
+    if (!settings.rois.empty()) document.rois = settings.rois;
+    document.save(path);
+}
+
+Settings with_preset(Settings settings, const Preset& preset) {
+    std::string& location = settings.source.location;
+    if (!preset.demo_scene.empty() && (location == "demo" || location.starts_with("demo:"))) {
+        location = preset.demo_scene;
+    }
+    return SettingsDocument{preset.options, preset.rois}.over(std::move(settings));
+}
+
+}  // namespace ringscope

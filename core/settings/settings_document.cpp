@@ -1,0 +1,167 @@
+#include "core/settings/settings_document.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/analysis/colour_map.h"
+#include "core/base/error.h"
+#include "core/base/whole_file.h"
+#include "core/rois/roi_limits.h"
+#include "core/settings/limits.h"
+#include "core/settings/value_text.h"
+
+namespace ringscope {
+namespace {
+
+// Not ordered_json: its objects take quadratic time to fill, and copy their members recursively as they grow.
+using SettingsJson = nlohmann::json;
+
+constexpr int settings_format_version = 1;
+
+constexpr auto roi_shape_names = std::to_array<Choice<RoiShape>>({{RoiShape::rectangle, "rectangle"},
+                                                                  {RoiShape::oval, "oval"},
+                                                                  {RoiShape::polygon, "polygon"},
+                                                                  {RoiShape::freehand, "freehand"},
+                                                                  {RoiShape::composite, "composite"}});
+
+SettingsJson roi_as_json(const Roi& roi) {
+    auto outlines = SettingsJson::array();
+    for (const auto& outline : roi.outlines) {
+        auto& points = outlines.emplace_back(SettingsJson::array());
+        for (const Vertex& vertex : outline) points.push_back({vertex.x, vertex.y});
+    }
+    return {{"name", roi.name}, {"shape", name_in(roi_shape_names, roi.shape)}, {"outlines", outlines}};
+}
+
+Roi roi_in_json(const SettingsJson& json) {
+    Roi roi{.name = json.at("name").get<std::string>()};
+    const auto* shape =
+        std::ranges::find(roi_shape_names, json.at("shape").get<std::string>(), &Choice<RoiShape>::name);
+    if (shape == roi_shape_names.end())
+        throw Error(fmt::format("The ROI \"{}\" has an unknown shape.", roi.name));
+    roi.shape = shape->value;
+    for (const auto& points : json.at("outlines")) {
+        auto& outline = roi.outlines.emplace_back();
+        for (const auto& point : points)
+            outline.push_back({point.at(0).get<double>(), point.at(1).get<double>()});
+    }
+    return roi;
+}
+
+SettingsJson option_as_json(const OptionValue& value) {
+    if (value.text.empty()) return nullptr;
+    if (option_named(value.name).kind == OptionKind::text) return value.text;
+    return SettingsJson::parse(value.text, nullptr, false);
+}
+
+std::string option_in_json(const std::string& name, const SettingsJson& json) {
+    if (json.is_null()) return {};
+    if (json.is_string()) return json.get<std::string>();
+    if (json.is_number_float()) return value_text(json.get<double>());
+    if (json.is_primitive()) return json.dump();
+    throw Error(fmt::format("The option \"{}\" must be written as on the command line, in quotes.", name));
+}
+
+void refuse_newer_settings(const SettingsJson& json) {
+    const auto version = json.find("format_version");
+    if (version == json.end() || !version->is_number() || *version <= settings_format_version) return;
+    throw Error(
+        fmt::format("It has format version {}, and this Ringscope knows version {}. Update Ringscope.",
+                    version->dump(), settings_format_version));
+}
+
+SettingsDocument document_in_json(const SettingsJson& json) {
+    refuse_newer_settings(json);
+    if (!json.contains("format_version") || json["format_version"] != settings_format_version ||
+        !json.contains("options") || !json["options"].is_object()) {
+        throw Error(R"(It must have the form {"format_version": 1, "options": {...}}.)");
+    }
+    SettingsDocument document;
+    for (const auto& option : json["options"].items()) {
+        document.options.push_back({option.key(), option_in_json(option.key(), option.value())});
+    }
+    if (json.contains("rois")) {
+        document.rois.emplace();
+        for (const auto& roi : json["rois"]) document.rois->push_back(roi_in_json(roi));
+        check_rois(*document.rois);
+    }
+    return document;
+}
+
+bool option_names_file(const OptionValue& value, const std::filesystem::path& folder) {
+    if (value.text.empty()) return false;
+    if (value.name == "lut") return std::ranges::count(colour_map_names(), value.text) == 0;
+    if (value.name == "reference") {
+        return with_options({}, {value}).process.reference->kind == ReferenceSettings::Kind::file;
+    }
+    std::error_code ignored;
+    if (value.name == "source") return value.text != "demo" && exists(folder / value.text, ignored);
+    return value.name == "dark" || value.name == "flat" || value.name == "rois";
+}
+
+void anchor_option_files(OptionValues& values, const std::filesystem::path& folder) {
+    for (OptionValue& value : values) {
+        if (option_names_file(value, folder)) value.text = (folder / value.text).string();
+    }
+}
+
+}  // namespace
+
+SettingsDocument SettingsDocument::from_json(std::string_view json) {
+    try {
+        return document_in_json(SettingsJson::parse(json, nullptr, true, /*ignore_comments=*/true));
+    } catch (const SettingsJson::exception& error) {
+        // Between the library's error number and its echo of the input, which may be long.
+        std::string_view cause = error.what();
+        cause.remove_prefix(cause.find("] ") + 2);
+        throw Error(fmt::format("It is not the expected JSON, in UTF-8: {}.",
+                                cause.substr(0, cause.find("; last read"))));
+    }
+}
+
+std::string SettingsDocument::to_json() const {
+    SettingsJson json{{"format_version", settings_format_version}, {"options", SettingsJson::object()}};
+    for (const OptionValue& value : options) json["options"][value.name] = option_as_json(value);
+    if (rois) {
+        auto& list = json["rois"] = SettingsJson::array();
+        for (const Roi& roi : *rois) list.push_back(roi_as_json(roi));
+    }
+    return json.dump(2, ' ', false, SettingsJson::error_handler_t::replace) + '\n';
+}
+
+SettingsDocument SettingsDocument::load(const std::filesystem::path& path, std::string_view what) {
+    const std::string json = read_whole_file(path, what, max_settings_bytes);
+    try {
+        SettingsDocument document = from_json(json);
+        anchor_option_files(document.options, absolute(path).parent_path());
+        document.over({});
+        return document;
+    } catch (const Error& error) {
+        throw Error(fmt::format("Cannot use the {} {}. {}", what, path.string(), error.what()));
+    }
+}
+
+void SettingsDocument::save(const std::filesystem::path& path) const {
+    std::error_code ignored;  // Whatever fails here, the write then names.
+    try {
+        if (is_regular_file(path, ignored)) {
+            refuse_newer_settings(
+                SettingsJson::parse(read_whole_file(path, "file", max_settings_bytes), nullptr, false, true));
+        }
+    } catch (const Error& error) {
+        throw Error(fmt::format("{} is left as it is. {}", path.string(), error.what()));
+    }
+    create_directories(path.parent_path(), ignored);
+    SettingsDocument anchored = *this;
+    anchor_option_files(anchored.options, std::filesystem::current_path(ignored));
+    replace_whole_file(path, anchored.to_json());
+}
+
+Settings SettingsDocument::over(Settings base) const {
+    if (rois) base.rois = *rois;
+    return with_options(std::move(base), options);
+}
+
+}  // namespace ringscope
