@@ -1,0 +1,78 @@
+#include "core/sources/cameras/frame_ledger.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace ringscope {
+namespace {
+
+constexpr std::size_t gaps_remembered = 15;
+constexpr std::size_t gaps_needed = 5;
+constexpr std::uint64_t last_short_counter = 65'535;  // GigE Vision 1 then goes on at 1.
+
+std::optional<std::int64_t> counter_steps(std::uint64_t from, std::uint64_t to) {
+    if (to > from) return static_cast<std::int64_t>(to - from);
+    const bool wrapped = from <= last_short_counter && from - to > last_short_counter / 2;
+    if (wrapped) return std::max<std::int64_t>(1, static_cast<std::int64_t>(to + last_short_counter - from));
+    return std::nullopt;
+}
+
+}  // namespace
+
+void FrameLedger::enter(FrameStamp& stamp) {
+    if (!stamp.time) {
+        stamp.time = stamp.arrival.time_since_epoch();
+        stamp.clock = SourceClock::host;
+    }
+    const FrameStamp given = stamp;
+    if (delivered_ == 0) {
+        origin_ = *stamp.time;
+    } else {
+        const bool same_clock = !reconnected_ && stamp.clock == last_.clock && *stamp.time > *last_.time;
+        const Seconds gap = same_clock ? *stamp.time - *last_.time : Seconds(stamp.arrival - last_.arrival);
+        if (!same_clock) origin_ = *stamp.time - (elapsed_ + gap);
+        stamp.lost_before = lost_before(stamp, gap);
+        if (same_clock && regular_) {
+            if (recent_gaps_.size() == gaps_remembered) recent_gaps_.erase(recent_gaps_.begin());
+            recent_gaps_.push_back(gap);
+        }
+    }
+    elapsed_ = *stamp.time - origin_;
+    stamp.time = elapsed_;
+    stamp.number = delivered_++;
+    stamp.after_outage = outage_;
+    last_ = given;
+    reconnected_ = outage_ = false;
+}
+
+std::int64_t FrameLedger::lost_before(const FrameStamp& stamp, Seconds gap) const {
+    if (!reconnected_ && stamp.camera_number && last_.camera_number) {
+        if (const auto steps = counter_steps(*last_.camera_number, *stamp.camera_number)) return *steps - 1;
+    }
+    // A restart that the user asked for loses nothing, and arrivals are too uneven to show a single loss.
+    const bool gap_tells = outage_ || (!reconnected_ && stamp.clock != SourceClock::host);
+    const auto usual = interval();
+    if (!regular_ || !gap_tells || !usual) return 0;
+    return std::max<std::int64_t>(0, std::llround(gap / *usual) - 1);
+}
+
+void FrameLedger::expect_rate(std::optional<double> fps) {
+    if (fps != nominal_fps_) recent_gaps_.clear();
+    nominal_fps_ = fps;
+}
+
+std::optional<Seconds> FrameLedger::interval() const {
+    if (recent_gaps_.size() < gaps_needed) {
+        return nominal_fps_ ? std::optional(Seconds(1 / *nominal_fps_)) : std::nullopt;
+    }
+    std::array<Seconds, gaps_remembered> sorted{};
+    const auto end = std::copy(recent_gaps_.begin(), recent_gaps_.end(), sorted.begin());
+    std::sort(sorted.begin(), end);
+    // The median, unless a quarter of the frames keep the nominal pace: then the longer gaps are losses.
+    const Seconds brisk = sorted.at(recent_gaps_.size() / 4);
+    if (nominal_fps_ && std::abs(brisk.count() * *nominal_fps_ - 1) < 0.25) return Seconds(1 / *nominal_fps_);
+    return sorted.at(recent_gaps_.size() / 2);
+}
+
+}  // namespace ringscope

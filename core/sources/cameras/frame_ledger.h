@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/frame/frame.h"
+
+namespace ringscope {
+
+/// Numbers a live source's frames, keeps their time running across connections, and counts what was lost:
+/// exactly where the camera has a counter, and otherwise from gaps in time.
+class FrameLedger {
+public:
+    /// `stamp` comes with the feed's own time and counter.
+    void enter(FrameStamp& stamp);
+
+    /// The rate to go by until frames have shown theirs.
+    void expect_rate(std::optional<double> fps);
+    /// While frames come on a trigger, or from a file, a gap in time is no loss.
+    void set_regular(bool regular) { regular_ = regular; }
+    /// The feed's clock and counter start anew.
+    void note_new_connection() { reconnected_ = true; }
+    void note_outage() { outage_ = delivered_ > 0; }
+
+    /// The usual time between frames: a median, since webcams slow down in the dark without saying so.
+    std::optional<Seconds> interval() const;
+
+private:
+    std::int64_t lost_before(const FrameStamp& stamp, Seconds gap) const;
+
+    std::int64_t delivered_ = 0;
+    FrameStamp last_;   ///< As the feed gave it.
+    Seconds origin_{};  ///< Frame 0's time on the present clock.
+    Seconds elapsed_{};
+    std::optional<double> nominal_fps_;
+    std::vector<Seconds> recent_gaps_;
+    bool regular_ = true;
+    bool reconnected_ = false;
+    bool outage_ = false;
+};
+
+}  // namespace ringscope

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/frame/geometry.h"
+#include "core/sources/cameras/feed.h"
+#include "core/sources/cameras/raw_pixels.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): Aravis's own names
+struct _ArvCamera;
+struct _ArvStream;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace ringscope {
+
+struct GObjectRelease {
+    void operator()(void* object) const;
+};
+template <typename Object>
+using GObjectPointer = std::unique_ptr<Object, GObjectRelease>;
+
+/// By a pixel format's standard name, such as "Mono12p". Nothing if Ringscope does not read it.
+std::optional<RawEncoding> genicam_encoding(std::string_view name);
+
+/// A GenICam camera's features, through Aravis. One thread at a time. Every call throws Error, and takes
+/// seconds if the camera has gone.
+class GenicamDevice {
+public:
+    /// `id` is one from search_genicam_cameras, or an address.
+    explicit GenicamDevice(const std::string& id);
+    ~GenicamDevice();
+    GenicamDevice(const GenicamDevice&) = delete;
+    GenicamDevice& operator=(const GenicamDevice&) = delete;
+
+    const std::string& name() const { return name_; }
+    const std::string& serial() const { return serial_; }
+    const CameraMode& mode() const { return mode_; }
+    const Rect& region() const { return region_; }
+
+    /// Sets format, binning, region and trigger. A new size is centred, unless it is that of `last_region`.
+    void configure(const FeedRequest& request, const Rect& last_region);
+    std::size_t payload_bytes();
+    GObjectPointer<_ArvStream> start();
+
+    CameraState query();
+    void set(CameraFeature feature, double value);
+
+private:
+    template <typename Function, typename... Arguments>
+    auto call(Function function, Arguments... arguments);
+    void check_connection();
+    std::vector<CameraMode> modes_of_size(Size size);
+    Size nearest_size(Size wanted);
+    void set_region(std::optional<Size> size, const Rect& last_region);
+    void set_trigger(bool external);
+    std::optional<CameraControl> read_control(CameraFeature feature);
+
+    GObjectPointer<_ArvCamera> camera_;
+    std::string name_;
+    std::string serial_;
+    CameraMode mode_;
+    Rect region_;
+    std::vector<CameraMode> modes_;
+    bool acquiring_ = false;
+};
+
+}  // namespace ringscope

@@ -1,0 +1,303 @@
+#include "core/sources/cameras/live_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/error.h"
+#include "core/sources/cameras/frame_ledger.h"
+#include "core/sources/cameras/live_wait.h"
+#include "core/sources/cameras/worker.h"
+
+namespace ringscope {
+namespace {
+
+constexpr Seconds stall_limit{1.5};
+constexpr Seconds stall_restart_delay{4};
+constexpr Seconds silent_query_period{0.3};
+constexpr Seconds answer_limit{1.2};
+constexpr std::chrono::milliseconds reconnect_period{400};
+constexpr std::chrono::milliseconds closing_patience{400};
+constexpr std::chrono::milliseconds setter_patience{1500};
+
+struct FeedLink {
+    std::shared_ptr<Feed> feed;
+    std::optional<CameraState> camera;
+};
+
+/// Returns the new state. A value set by hand turns the camera's own choice off.
+CameraState set_running_feature(Feed& feed, const CameraState& state, CameraFeature feature, double value) {
+    const auto automatic = automatic_switch_of(feature);
+    if (automatic && value_of(state, *automatic) != 0) feed.set(*automatic, 0);
+    feed.set(feature, value);
+    return feed.query().value();
+}
+
+FeedLink connect_feed(const FeedMaker& make_feed, const FeedRequest& request) {
+    FeedLink link{make_feed(request)};
+    link.camera = link.feed->query();
+    if (!link.camera) return link;
+    // Backwards, so that the switches come before the values, and exposure before the rate that it limits.
+    for (auto wish = request.features.rbegin(); wish != request.features.rend(); ++wish) {
+        const auto [feature, value] = *wish;
+        const CameraControl* control = find_control(*link.camera, feature);
+        if (control == nullptr || link.feed->is_fixed_while_running(feature)) continue;
+        const auto automatic = automatic_switch_of(feature);
+        const bool chosen_by_camera = automatic && value_of(*link.camera, *automatic) != 0;
+        if (!chosen_by_camera && (control->value == value || !control->writable)) continue;
+        link.camera = set_running_feature(*link.feed, *link.camera, feature,
+                                          std::clamp(value, control->limits.lo, control->limits.hi));
+    }
+    return link;
+}
+
+class LiveSource final : public Source, private CameraControls {
+public:
+    explicit LiveSource(FeedMaker make_feed) : make_feed_(std::move(make_feed)) {}
+
+    ~LiveSource() override {
+        disconnect();
+        worker_->abandon(closing_patience);
+    }
+
+    void open(const FeedRequest& request, const std::stop_token& stop) {
+        start_connecting(request);
+        while (!is_ready(connecting_, read_patience)) {
+            if (stop.stop_requested()) throw Error("Opening was cancelled.");
+        }
+        adopt(connecting_.get());
+        format_changed_ = false;
+        report_unmet(request);
+    }
+
+    const SourceInfo& info() const override { return info_; }
+    CameraControls* controls() override { return camera_ ? this : nullptr; }
+
+    ReadResult read(SlotSupply& slots, const std::stop_token& stop) override {
+        if (stop.stop_requested()) return NoFrame{};
+        if (!feed_ && !wait_for_connection(stop)) return NoFrame{absence_};
+        if (std::exchange(format_changed_, false)) return FormatChanged{};
+        if (!silent_since_) silent_since_ = Clock::now();
+        ReadResult result = feed_->read(slots, stop);
+        for (std::string& notice : feed_->take_notices()) add_notice(std::move(notice));
+        if (auto* frame = std::get_if<Frame>(&result)) {
+            account_for(frame->stamp);
+        } else if (std::holds_alternative<FormatChanged>(result)) {
+            info_.format = feed_->info().format;
+        } else if (const auto* none = std::get_if<NoFrame>(&result)) {
+            return NoFrame{none->reason == NoFrame::Reason::unplugged ? lose_feed() : explain_silence()};
+        }
+        return result;
+    }
+
+private:
+    /// Never waits, since frames would be lost meanwhile: the answer is the one to the previous call.
+    CameraState query_state() override {
+        if (feed_ && !poll_camera(Seconds::zero())) lose_feed();
+        return *camera_;
+    }
+
+    void set(CameraFeature feature, double value) override {
+        require_camera();
+        const CameraControl* control = find_control(*camera_, feature);
+        if (control == nullptr || std::isnan(value)) {
+            throw Error(fmt::format("{} has no such {} setting.", info_.name, title_of(feature)));
+        }
+        value = std::clamp(value, control->limits.lo, control->limits.hi);
+        if (feed_->is_fixed_while_running(feature)) return restart(request_with(feature, value));
+        querying_ = {};
+        auto done = worker_->run([feed = feed_, state = *camera_, feature, value] {
+            return set_running_feature(*feed, state, feature, value);
+        });
+        if (!is_ready(done, setter_patience)) throw Error(fmt::format("{} does not answer.", info_.name));
+        take_state(done.get());
+    }
+
+    void set_mode(const CameraMode& mode) override {
+        require_camera();
+        FeedRequest request = FeedRequest::to_restore(*camera_);
+        request.size = mode.format.size;
+        request.format = mode.format.pixel;
+        request.camera_format = mode.camera_format;
+        restart(request);
+        format_changed_ = true;
+    }
+
+    void require_camera() const {
+        if (!feed_) throw Error(fmt::format("{} cannot be set while it is not connected.", info_.name));
+    }
+
+    FeedRequest request_with(CameraFeature feature, double value) const {
+        FeedRequest request = FeedRequest::to_restore(*camera_);
+        if (feature == CameraFeature::binning) {  // The field of view stays.
+            const double scale = value_of(*camera_, feature) / value;
+            request.size = {static_cast<int>(request.size->width * scale),
+                            static_cast<int>(request.size->height * scale)};
+        }
+        request.features[feature] = value;
+        return request;
+    }
+
+    /// If the camera refuses, `read` goes on to connect with the old settings.
+    void restart(const FeedRequest& request) {
+        disconnect();
+        absence_ = NoFrame::Reason::not_yet;
+        start_connecting(request);
+        if (is_ready(connecting_, setter_patience)) adopt(connecting_.get());
+    }
+
+    void start_connecting(const FeedRequest& request) {
+        connecting_ = worker_->run([make = make_feed_, request] { return connect_feed(make, request); });
+    }
+
+    bool wait_for_connection(const std::stop_token& stop) {
+        if (!connecting_.valid()) {
+            if (Clock::now() < next_attempt_) {
+                wait_until(Clock::now() + read_patience, stop);
+                return false;
+            }
+            start_connecting(camera_ ? FeedRequest::to_restore(*camera_) : FeedRequest{});
+        }
+        if (!is_ready(connecting_, read_patience)) {
+            if (absence_ == NoFrame::Reason::not_yet) note_outage(NoFrame::Reason::stalled);
+            return false;
+        }
+        try {
+            adopt(connecting_.get());
+        } catch (const Error& error) {
+            if (absence_ != NoFrame::Reason::unplugged) add_notice(error.what());
+            note_outage(NoFrame::Reason::unplugged);
+            next_attempt_ = Clock::now() + reconnect_period;
+        }
+        return feed_ != nullptr;
+    }
+
+    void adopt(FeedLink link) {
+        feed_ = std::move(link.feed);
+        const SourceInfo& given = feed_->info();
+        format_changed_ |= given.format != info_.format || given.slots_held != info_.slots_held;
+        info_ = given;
+        ledger_.note_new_connection();
+        ledger_.expect_rate(info_.fps);
+        ledger_.set_regular(info_.live);
+        if (link.camera) take_state(std::move(*link.camera));
+        for (std::string& notice : feed_->take_notices()) add_notice(std::move(notice));
+    }
+
+    void take_state(CameraState state) {
+        const bool triggered = value_of(state, CameraFeature::external_trigger) != 0;
+        const double fps = value_of(state, CameraFeature::fps);
+        info_.fps = fps > 0 && !triggered ? std::optional(fps) : std::nullopt;
+        ledger_.expect_rate(info_.fps);
+        ledger_.set_regular(!triggered);
+        camera_ = std::move(state);
+    }
+
+    void report_unmet(const FeedRequest& request) {
+        for (const auto& [feature, asked] : request.features) {
+            const CameraControl* control = camera_ ? find_control(*camera_, feature) : nullptr;
+            if (control == nullptr) {
+                add_notice(
+                    fmt::format("{} has no {} setting, so it was not set.", info_.name, title_of(feature)));
+            } else if (std::abs(control->value - asked) > 0.005 * std::abs(asked)) {
+                add_notice(fmt::format("{} set its {} to {:g}, not {:g}.", info_.name, title_of(feature),
+                                       control->value, asked));
+            }
+        }
+        if (const Size size = info_.format.size; request.size && *request.size != size) {
+            add_notice(fmt::format("{} delivers {}x{}, not {}x{}.", info_.name, size.width, size.height,
+                                   request.size->width, request.size->height));
+        }
+    }
+
+    /// Closing can hang too, so the worker does it.
+    void disconnect() {
+        if (feed_) feed_->release_slots();
+        worker_->run([feed = std::move(feed_), attempt = std::move(connecting_)] {});
+        querying_ = {};
+        silent_since_.reset();
+    }
+
+    NoFrame::Reason lose_feed() {
+        disconnect();
+        worker_->abandon({});
+        worker_ = std::make_unique<BlockingWorker>();
+        next_attempt_ = Clock::now() + reconnect_period;
+        return note_outage(NoFrame::Reason::unplugged);
+    }
+
+    NoFrame::Reason note_outage(NoFrame::Reason reason) {
+        ledger_.note_outage();
+        return absence_ = reason;
+    }
+
+    /// Takes the camera's answer if it has come, and asks again after `period`. False if the camera has gone.
+    bool poll_camera(Seconds period) {
+        try {
+            if (querying_.valid() && is_ready(querying_)) take_state(querying_.get().value());
+        } catch (const Error&) {
+            return false;
+        }
+        if (!querying_.valid() && Clock::now() - asked_at_ >= period) {
+            asked_at_ = Clock::now();
+            querying_ = worker_->run([feed = feed_] { return feed->query(); });
+        }
+        return true;
+    }
+
+    NoFrame::Reason explain_silence() {
+        const Seconds silence = Clock::now() - *silent_since_;
+        Seconds interval = ledger_.interval().value_or(Seconds::zero());
+        if (camera_) {
+            // Only asking tells an unplugged network camera from one that waits for its trigger.
+            if (silence > silent_query_period && !poll_camera(silent_query_period)) return lose_feed();
+            const bool mute =
+                querying_.valid() && !is_ready(querying_) && Clock::now() - asked_at_ > answer_limit;
+            if (mute && silence > answer_limit) return lose_feed();
+            if (value_of(*camera_, CameraFeature::external_trigger) != 0) {
+                return silence > silent_query_period ? NoFrame::Reason::waiting_for_trigger
+                                                     : NoFrame::Reason::not_yet;
+            }
+            interval =
+                std::max<Seconds>(interval, Milliseconds(value_of(*camera_, CameraFeature::exposure_ms)));
+        }
+        const Seconds limit = std::max(stall_limit, 2 * interval + Seconds(0.5));
+        if (silence < limit) return absence_;
+        if (camera_ && silence > limit + stall_restart_delay) disconnect();
+        return note_outage(NoFrame::Reason::stalled);
+    }
+
+    void account_for(FrameStamp& stamp) {
+        ledger_.enter(stamp);
+        silent_since_.reset();
+        absence_ = NoFrame::Reason::not_yet;
+    }
+
+    FeedMaker make_feed_;
+    std::unique_ptr<BlockingWorker> worker_ = std::make_unique<BlockingWorker>();
+    std::shared_ptr<Feed> feed_;  ///< Null while there is no connection.
+    std::future<FeedLink> connecting_;
+    Clock::time_point next_attempt_;
+
+    SourceInfo info_;
+    bool format_changed_ = false;
+    FrameLedger ledger_;
+    std::optional<Clock::time_point> silent_since_;
+    NoFrame::Reason absence_ = NoFrame::Reason::not_yet;  ///< Stays until the next frame.
+
+    std::optional<CameraState> camera_;
+    std::future<std::optional<CameraState>> querying_;
+    Clock::time_point asked_at_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_live_source(FeedMaker make_feed, const FeedRequest& request,
+                                         const std::stop_token& stop) {
+    auto source = std::make_unique<LiveSource>(std::move(make_feed));
+    source->open(request, stop);
+    return source;
+}
+
+}  // namespace ringscope

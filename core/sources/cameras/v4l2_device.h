@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/sources/camera_controls.h"
+#include "core/sources/cameras/raw_pixels.h"
+
+namespace ringscope {
+
+struct V4l2Format {
+    std::uint32_t code = 0;
+    const char* name = "";
+    std::optional<RawEncoding> raw;  ///< Empty: OpenCV turns it into colour.
+    int bytes_per_pixel = 0;         ///< Where OpenCV takes rows to be unpadded. 0: it does not matter.
+};
+
+/// Null if Ringscope does not read it.
+const V4l2Format* find_v4l2_format(std::string_view name);
+
+/// What tells one camera from another, whichever number it gets.
+struct V4l2Identity {
+    std::string model;
+    std::string serial;  ///< Often empty, or shared by a whole series.
+    std::string node;    ///< Which of the camera's own devices it is.
+    std::string port;
+};
+
+/// What OpenCV does not tell or set: names, modes, and controls with their limits. It opens the device a
+/// second time, which V4L2 allows while another handle streams.
+class V4l2Device {
+public:
+    /// Throws Error, naming the cause.
+    explicit V4l2Device(std::filesystem::path path);
+    ~V4l2Device();
+    V4l2Device(const V4l2Device&) = delete;
+    V4l2Device& operator=(const V4l2Device&) = delete;
+
+    /// /dev/videoN, by number.
+    static std::vector<std::filesystem::path> all_paths();
+
+    const std::filesystem::path& path() const { return path_; }
+    const V4l2Identity& identity() const { return identity_; }
+    /// False for the metadata and codec devices that come with cameras.
+    bool is_camera() const { return is_camera_; }
+    bool is_busy() const;
+
+    /// `also` is included where the camera takes any size within limits.
+    std::vector<CameraMode> modes(std::optional<Size> also) const;
+    /// Its camera_format is empty if Ringscope does not read it. Throws Error if the camera has gone.
+    CameraMode present_mode() const;
+    std::size_t stride_bytes() const;
+    std::optional<Range> rates(const CameraMode& mode) const;
+    std::vector<CameraControl> controls() const;
+    /// Not the frame rate. Throws Error.
+    void set(CameraFeature feature, double value) const;
+
+private:
+    /// False, with errno, if the driver refuses.
+    bool ask(unsigned long request, void* argument) const;
+    std::vector<Size> sizes(std::uint32_t code, std::optional<Size> also) const;
+
+    std::filesystem::path path_;
+    int handle_;
+    V4l2Identity identity_;
+    bool is_camera_ = false;
+};
+
+/// The kernel's name for the camera at `path`, which needs no permission.
+std::string v4l2_name_of(const std::filesystem::path& path);
+
+}  // namespace ringscope

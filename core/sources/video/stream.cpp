@@ -1,0 +1,151 @@
+#include "core/sources/video/stream.h"
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/sources/cameras/live_source.h"
+#include "core/sources/cameras/live_wait.h"
+#include "core/sources/cameras/worker.h"
+#include "core/sources/video/capture.h"
+
+namespace ringscope {
+namespace {
+
+constexpr std::string_view pipeline_prefix = "gst:";
+
+struct StreamAddress {
+    std::string name;  ///< Without a password.
+    std::string location;
+    Capture::Backend backend = Capture::Backend::url;
+    std::optional<PixelFormat> format;
+    bool finite = false;  ///< Known to end by itself.
+};
+
+bool mentions(std::string_view text, std::string_view word) {
+    return text.find(word) != std::string_view::npos;
+}
+
+StreamAddress url_address(const std::string& url) {
+    std::string name = url;
+    const std::size_t host = name.find("://") + 3;
+    const std::size_t at = name.rfind('@', name.find('/', host));
+    if (at != std::string::npos && at >= host) name.erase(host, at + 1 - host);
+    return {name, url};
+}
+
+/// OpenCV hands over planar and Bayer frames as if they were grey, so the pipeline always ends in a
+/// conversion.
+StreamAddress pipeline_address(const SourceSettings& settings) {
+    std::string head = settings.location.substr(pipeline_prefix.size());
+    std::string sink = "appsink sync=false";
+    if (const std::size_t link = head.rfind('!');
+        link != std::string::npos && mentions(head.substr(link), "appsink")) {
+        sink = head.substr(link + 1);
+        head.erase(link);
+    }
+    if (head.find_first_not_of(' ') == std::string::npos) {
+        throw UsageError("\"gst:\" needs a pipeline, as in gst:videotestsrc.");
+    }
+    std::optional<PixelFormat> format = settings.format;
+    if (!format && mentions(head, "GRAY16")) format = PixelFormat::full(PixelType::mono16);
+    const char* layout = "{BGR,GRAY8}";
+    if (format) {
+        switch (format->type) {
+            case PixelType::mono8: layout = "GRAY8"; break;
+            case PixelType::mono16: layout = "GRAY16_LE"; break;
+            case PixelType::rgb8: layout = "BGR"; break;
+            default: throw UsageError(fmt::format("A pipeline cannot deliver {}.", name_of(*format)));
+        }
+    }
+    return {"GStreamer pipeline",
+            fmt::format("{} ! videoconvert ! video/x-raw,format={} ! {}", head, layout, sink),
+            Capture::Backend::gstreamer, format, mentions(head, "filesrc") || mentions(head, "num-buffers")};
+}
+
+Error stream_failure(const StreamAddress& address) {
+    if (address.backend == Capture::Backend::url) {
+        return Error(fmt::format("No video comes from {}. Check the address, the network and any password.",
+                                 address.name));
+    }
+    return Error(
+        "The GStreamer pipeline gives no video. Try it with gst-launch-1.0, which names the element "
+        "that is missing or fails.");
+}
+
+class StreamFeed final : public Feed {
+public:
+    explicit StreamFeed(const StreamAddress& address) {
+        const bool grabbed = capture_.open(address.location, address.backend) && capture_.grab();
+        const auto format = grabbed ? capture_.grabbed_format() : std::nullopt;
+        if (!format) throw stream_failure(address);
+        info_ = {.name = address.name,
+                 .format = *format,
+                 .frames = capture_.claimed_frames(),
+                 .fps = capture_.fps()};
+        if (address.format) info_.format.pixel = *address.format;
+        info_.live = !address.finite && !info_.frames;
+        if (address.backend == Capture::Backend::gstreamer)
+            info_.frames.reset();  // It may be a count of bytes.
+        // A series of JPEGs has no clock, and FFmpeg makes one up at 25 frames a second.
+        has_clock_ = !(address.backend == Capture::Backend::url && info_.live && info_.fps == 25.0 &&
+                       capture_.codec() == "MJPG");
+        if (!has_clock_) info_.fps.reset();
+    }
+
+    const SourceInfo& info() const override { return info_; }
+
+    ReadResult read(SlotSupply& slots, const std::stop_token& /*stop*/) override {
+        if (ended_) return EndOfSource{};
+        if (!grabbed_) {
+            if (!grabbing_.valid()) grabbing_ = grabber_.run([this] { return capture_.grab(); });
+            if (!is_ready(grabbing_, read_patience)) return NoFrame{};
+            if (!grabbing_.get()) return end();
+            grabbed_ = true;
+        }
+        const auto started = Clock::now();
+        Frame frame{slots.take(), {.clock = SourceClock::stream}};
+        const auto format = capture_.retrieve(info_.format, frame.slot.bytes());
+        if (format && std::exchange(info_.format, *format) != *format) return FormatChanged{};
+        grabbed_ = false;
+        if (!format) return NoFrame{};
+        if (has_clock_) frame.stamp.time = capture_.time();
+        frame.stamp.arrival = Clock::now();
+        frame.stamp.capture = frame.stamp.arrival - started;
+        ++delivered_;
+        return frame;
+    }
+
+private:
+    ReadResult end() {
+        if (info_.live) return NoFrame{NoFrame::Reason::unplugged};
+        if (delivered_ < info_.frames.value_or(0)) {
+            add_notice(
+                fmt::format("{} ended after {} of its {} frames.", info_.name, delivered_, *info_.frames));
+        }
+        ended_ = true;
+        return EndOfSource{};
+    }
+
+    Capture capture_;
+    BlockingWorker
+        grabber_;  ///< Has the capture while `grabbing_` is pending, and is joined before it closes.
+    std::future<bool> grabbing_;
+    SourceInfo info_;
+    std::int64_t delivered_ = 0;
+    bool has_clock_ = true;
+    bool grabbed_ = true;
+    bool ended_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_stream(const SourceSettings& settings, const std::stop_token& stop) {
+    const StreamAddress address = settings.location.starts_with(pipeline_prefix)
+                                      ? pipeline_address(settings)
+                                      : url_address(settings.location);
+    return open_live_source(
+        [address](const FeedRequest& /*request*/) { return std::make_unique<StreamFeed>(address); },
+        FeedRequest::from_settings(settings), stop);
+}
+
+}  // namespace ringscope
