@@ -15,6 +15,7 @@ using BinCounts = std::vector<std::uint32_t>;
 
 constexpr double saturated_percent = 0.35;
 constexpr std::size_t byte_levels = 256;
+constexpr std::size_t no_bin = byte_levels;
 
 /// How often `bin_of(i)` gives each of `bins` bins, for i below `items`.
 template <typename BinOf>
@@ -107,10 +108,11 @@ std::optional<Range> finite_extent(std::span<const float> samples) {
     return extent.lo < extent.hi ? std::optional(extent) : std::nullopt;
 }
 
-/// Counts each finite v in bin floor((v - lo) * scale + shift), at most 255.
-BinCounts count_floats(std::span<const float> samples, double lo, double scale, double shift) {
+/// Counts each finite v in bin floor((v - lo) * scale + shift), at most 255, and NaN in `nan_bin`.
+BinCounts count_floats(std::span<const float> samples, double lo, double scale, double shift,
+                       std::size_t nan_bin) {
     BinCounts counts = count_bins(samples.size(), byte_levels + 1, [&](std::size_t i) -> std::size_t {
-        if (!std::isfinite(samples[i])) return byte_levels;
+        if (!std::isfinite(samples[i])) return std::isnan(samples[i]) ? nan_bin : no_bin;
         return static_cast<std::size_t>(std::min(static_cast<int>((samples[i] - lo) * scale + shift), 255));
     });
     counts.pop_back();
@@ -134,7 +136,7 @@ std::optional<Range> float_contrast(std::span<const float> samples) {
     const auto extent = finite_extent(samples);
     if (!extent) return std::nullopt;
     const double span = extent->hi - extent->lo;
-    const auto bins = unsaturated_bins(count_floats(samples, extent->lo, 256 / span, 0));
+    const auto bins = unsaturated_bins(count_floats(samples, extent->lo, 256 / span, 0, no_bin));
     if (!bins) return extent;
     const auto value_of = [&](double bin) { return static_cast<float>(extent->lo + bin * (span / 256)); };
     const Range range{value_of(bins->lo), value_of(bins->hi)};
@@ -218,7 +220,8 @@ std::optional<double> otsu_lower_threshold(const ImageView& image) {
         const auto samples = image.samples<float>();
         const auto extent = finite_extent(samples);
         if (!extent) return std::nullopt;
-        return otsu_value(count_floats(samples, extent->lo, 255 / (extent->hi - extent->lo), 0.5), *extent);
+        return otsu_value(count_floats(samples, extent->lo, 255 / (extent->hi - extent->lo), 0.5, 0),
+                          *extent);
     }
     const LevelCounts levels = count_levels(image);
     if (levels.counts.size() < 2) return std::nullopt;

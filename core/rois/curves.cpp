@@ -130,6 +130,19 @@ std::size_t spline_point_count(const Outline& knots) {
     return count;
 }
 
+/// When the curve passes each knot, and then the first again. Time advances by the root of the distance.
+std::vector<float> spline_times(const Outline& knots) {
+    std::vector<float> times{0};
+    for (std::size_t i = 0; i < knots.size(); ++i) {
+        const Vertex& next = knots[(i + 1) % knots.size()];
+        const auto dx = static_cast<float>(next.x - knots[i].x);
+        const auto dy = static_cast<float>(next.y - knots[i].y);
+        const auto step = static_cast<float>(std::pow(double{dx * dx + dy * dy}, 0.25));
+        times.push_back(times.back() + std::max(0.001F, step));
+    }
+    return times;
+}
+
 }  // namespace
 
 std::vector<Outline> flatten_path(std::span<const float> path) {
@@ -207,26 +220,29 @@ Outline tilted_rectangle(const Vertex& from, const Vertex& to, double width) {
 Outline closed_spline(const Outline& knots) {
     if (knots.size() < 3) return knots;
     const std::size_t count = spline_point_count(knots);
+    const Vertex corner = bounds_of({knots}).min;
+    Outline local = knots;
+    for (Vertex& knot : local) knot = in_single_precision({knot.x - corner.x, knot.y - corner.y});
+    const std::vector<float> lap = spline_times(local);
 
-    // Time advances by the root of the distance. Up to seven knots repeat at each end to close it smoothly.
-    const std::size_t lead = std::min<std::size_t>(7, knots.size());
+    // Up to seven knots of the laps before and after close the curve smoothly.
+    const std::size_t n = knots.size();
+    const std::size_t lead = std::min<std::size_t>(7, n);
     std::vector<double> times;
     std::vector<double> xs;
     std::vector<double> ys;
-    for (std::size_t i = 0; i <= knots.size() + 2 * lead; ++i) {
-        const Vertex& knot = knots[(i + knots.size() - lead) % knots.size()];
-        const double distance = i == 0 ? 0 : std::hypot(knot.x - xs.back(), knot.y - ys.back());
-        times.push_back(i == 0 ? 0 : times.back() + std::max(0.001, std::sqrt(distance)));
-        xs.push_back(knot.x);
-        ys.push_back(knot.y);
+    for (std::size_t i = n - lead; i <= 2 * n + lead; ++i) {
+        times.push_back(i < n ? lap[i] - lap[n] : i <= 2 * n ? lap[i - n] : lap[i - 2 * n] + lap[n]);
+        xs.push_back(local[i % n].x);
+        ys.push_back(local[i % n].y);
     }
     const NaturalSpline x(times, std::move(xs));
     const NaturalSpline y(times, std::move(ys));
     Outline outline;
     for (std::size_t i = 0; i < count; ++i) {
-        const double time = std::lerp(times[lead], times[lead + knots.size()],
-                                      static_cast<double>(i) / static_cast<double>(count - 1));
-        outline.push_back(in_single_precision({x.at(time), y.at(time)}));
+        const double time = static_cast<double>(i) * (lap[n] / static_cast<double>(count - 1));
+        const Vertex point = in_single_precision({x.at(time), y.at(time)});
+        outline.push_back(in_single_precision({corner.x + point.x, corner.y + point.y}));
     }
     return outline;
 }

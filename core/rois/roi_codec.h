@@ -14,8 +14,8 @@ public:
     using Error::Error;
 };
 
-/// The contents of a .roi file. The name is empty if it holds none. Rounded rectangles become composites;
-/// ellipses, rotated rectangles, splines and traced shapes become freehand outlines.
+/// The contents of a .roi file. The name is empty if it holds none. Ellipses and rounded or rotated
+/// rectangles become composites; splines and traced shapes become freehand outlines.
 /// Throws an Error, or NotARegion, whose message is the cause alone.
 Roi decode_roi(std::string_view bytes);
 

@@ -108,14 +108,18 @@ Outline stored_roi_points(const RoiFields& fields) {
     return outline;
 }
 
-Outline freehand_outline(const RoiFields& fields) {
+Roi freehand_roi(const RoiFields& fields) {
     const Vertex from = fields.point(roi_layout::four_floats);
     const Vertex to = fields.point(roi_layout::four_floats + 8);
     const double parameter = fields.real(roi_layout::axis_parameter);
-    if (fields.has_subtype(roi_layout::Subtype::ellipse)) return tilted_ellipse(from, to, parameter);
-    if (fields.has_subtype(roi_layout::Subtype::rotated_rectangle))
-        return tilted_rectangle(from, to, parameter);
-    return stored_roi_points(fields);
+    // ImageJ rounds the points of these two as it does a composite's.
+    if (fields.has_subtype(roi_layout::Subtype::ellipse)) {
+        return {{}, RoiShape::composite, {tilted_ellipse(from, to, parameter)}};
+    }
+    if (fields.has_subtype(roi_layout::Subtype::rotated_rectangle)) {
+        return {{}, RoiShape::composite, {tilted_rectangle(from, to, parameter)}};
+    }
+    return {{}, RoiShape::freehand, {stored_roi_points(fields)}};
 }
 
 Roi roi_without_name(const RoiFields& fields) {
@@ -136,7 +140,7 @@ Roi roi_without_name(const RoiFields& fields) {
         case Type::traced:
             if (spline)
                 throw Error("it is a spline through a freehand shape; use Interpolate on it in ImageJ");
-            return {{}, RoiShape::freehand, {freehand_outline(fields)}};
+            return freehand_roi(fields);
         case Type::line:
         case Type::free_line:
         case Type::polyline:

@@ -53,15 +53,22 @@ RoiMask boxed_mask(const Roi& roi, Size image) {
     return mask;
 }
 
-/// ImageJ keeps a polygon as single-precision distances from its top left corner.
-Outline in_imagej_precision(Outline outline) {
-    const Vertex corner = bounds_of({outline}).min;
-    const auto rounded = [](double value, double origin) {
-        const auto base = static_cast<float>(origin);
+/// ImageJ keeps points as single-precision distances from the top left corner of a polygon, or from that of
+/// a composite's first pixel. The rounding decides pixels whose centre lies on an edge.
+std::vector<Outline> in_imagej_precision(const Roi& roi) {
+    const bool composite = roi.shape == RoiShape::composite;
+    const auto rounded = [&](double value, double lowest) {
+        const float base = composite ? std::floor(static_cast<float>(lowest)) : static_cast<float>(lowest);
+        // The points of a flattened curve have been rounded so already, and are finer than their own floats.
+        if (composite && static_cast<float>(value - base) == value - base) return value;
         return double{static_cast<float>(value) - base} + base;
     };
-    for (Vertex& point : outline) point = {rounded(point.x, corner.x), rounded(point.y, corner.y)};
-    return outline;
+    const Vertex corner = bounds_of(roi.outlines).min;
+    std::vector<Outline> outlines = roi.outlines;
+    for (Outline& outline : outlines) {
+        for (Vertex& point : outline) point = {rounded(point.x, corner.x), rounded(point.y, corner.y)};
+    }
+    return outlines;
 }
 
 /// Adds, for each row of the image whose middle the edge crosses, the first pixel to the right of it.
@@ -99,8 +106,7 @@ RoiMask even_odd_mask(const std::vector<Outline>& outlines, Size image) {
 RoiMask mask_of(const Roi& roi, Size image) {
     check_rois({&roi, 1});
     if (has_two_corners(roi.shape)) return boxed_mask(roi, image);
-    if (roi.shape == RoiShape::composite) return even_odd_mask(roi.outlines, image);
-    return even_odd_mask({in_imagej_precision(roi.outlines.front())}, image);
+    return even_odd_mask(in_imagej_precision(roi), image);
 }
 
 }  // namespace ringscope

@@ -1,0 +1,1 @@
+ringscope_test(rois_tests PkgConfig::LibZip)
