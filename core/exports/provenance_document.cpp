@@ -1,0 +1,112 @@
+#include "core/exports/provenance_document.h"
+
+#include <fmt/format.h>
+#include <glib.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/files/output_file.h"
+#include "core/files/stack_files.h"
+#include "core/settings/settings_json.h"
+
+namespace ringscope {
+namespace {
+
+template <typename Value>
+nlohmann::ordered_json value_or_null(const std::optional<Value>& value) {
+    return value ? nlohmann::ordered_json(*value) : nlohmann::ordered_json();
+}
+
+/// Exports get shared, and a network camera's address often carries its login.
+std::string without_url_login(const std::string& text) {
+    g_autoptr(GRegex) login = g_regex_new(R"((?<=://)[^/\s]*@)", G_REGEX_RAW, GRegexMatchFlags{}, nullptr);
+    g_autofree char* rest =
+        g_regex_replace_literal(login, text.c_str(), -1, 0, "", GRegexMatchFlags{}, nullptr);
+    return rest;
+}
+
+nlohmann::ordered_json source_document(const std::string& location, const SourceInfo& source) {
+    return {{"name", without_url_login(source.name)},
+            {"location", location},
+            {"live", source.live},
+            {"width", source.format.size.width},
+            {"height", source.format.size.height},
+            {"format", name_of(source.format.pixel.type)},
+            {"significant_bits", source.format.pixel.significant_bits},
+            {"fps", value_or_null(source.fps)},
+            {"pixel_size_um", value_or_null(source.pixel_size_um)}};
+}
+
+/// What the settings' defaults came to.
+nlohmann::ordered_json applied_document(const Recipe& recipe) {
+    nlohmann::ordered_json applied{{"op", name_of(recipe.operation)}};
+    if (info_of(recipe.operation).uses_reference) {
+        constexpr std::array kinds{"lag", "mean", "first"};
+        const Reference& reference = recipe.reference;
+        applied["reference"] =
+            reference.kind == Reference::Kind::image
+                ? "image"
+                : fmt::format("{}:{}", kinds.at(static_cast<std::size_t>(reference.kind)), reference.count);
+    }
+    if (info_of(recipe.operation).default_window > 0) applied["window"] = recipe.window;
+    return applied;
+}
+
+nlohmann::ordered_json state_document(const Provenance& provenance) {
+    Settings settings = provenance.settings;
+    settings.source.location = without_url_login(settings.source.location);
+    nlohmann::ordered_json state{{"device", nullptr}, {"driver", nullptr}};
+    if (const auto& route = provenance.route) {
+        state = {{"device", route->device.name},
+                 {"driver", route->device.driver},
+                 {"upload", name_of(route->upload)},
+                 {"output", name_of(route->output)},
+                 {"crop_copy", name_of(route->crop_copy)}};
+    }
+    state["source"] = source_document(settings.source.location, provenance.source);
+    state["settings"] = nlohmann::ordered_json::parse(settings_to_json(settings));
+    if (provenance.recipe) state["applied"] = applied_document(*provenance.recipe);
+    return state;
+}
+
+}  // namespace
+
+struct ProvenanceDocument::Contents {
+    nlohmann::ordered_json root;
+    nlohmann::ordered_json in_force;
+};
+
+ProvenanceDocument::ProvenanceDocument(const Provenance& at_start) : contents_(std::make_unique<Contents>()) {
+    contents_->in_force = state_document(at_start);
+    root() = {{"format_version", format_version}, {"program", "ringscope"}, {"version", RINGSCOPE_VERSION}};
+    root().update(contents_->in_force);
+    root()["changes"] = nlohmann::ordered_json::array();
+}
+
+ProvenanceDocument::ProvenanceDocument(ProvenanceDocument&& other) noexcept = default;
+ProvenanceDocument::~ProvenanceDocument() = default;
+
+void ProvenanceDocument::note_change(std::int64_t frame, const Provenance& provenance) {
+    auto next = state_document(provenance);
+    auto patch = nlohmann::ordered_json::diff(contents_->in_force, next);
+    if (!patch.empty()) root()["changes"].push_back({{"frame", frame}, {"patch", std::move(patch)}});
+    contents_->in_force = std::move(next);
+}
+
+nlohmann::ordered_json& ProvenanceDocument::root() {
+    return contents_->root;
+}
+
+void ProvenanceDocument::save(const std::filesystem::path& path) const {
+    OutputFile file = OutputFile::unpublished(path, true);
+    file.append(contents_->root.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n');
+    file.sync();
+    file.close();
+    file.publish();
+}
+
+void ProvenanceDocument::save_beside(const std::filesystem::path& exported) const {
+    if (!is_stream(exported)) save(meta_json_path(exported));
+}
+
+}  // namespace ringscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/exports/provenance.h"
+#include "core/files/csv_file.h"
+#include "core/pipeline/result.h"
+
+// The columns and rows of the statistics, histogram and trace tables.
+
+namespace ringscope {
+
+/// Of a pixel of the result, which binning enlarges.
+std::optional<double> result_pixel_size_um(const Provenance& provenance);
+
+void write_stats_header(CsvFile& table);
+void write_stats_rows(CsvFile& table, const Measurements& frame, std::optional<double> pixel_size_um);
+
+void write_histogram_header(CsvFile& table);
+void write_histogram_rows(CsvFile& table, const Measurements& frame);
+
+struct TraceColumns {
+    /// Made distinct from one another and from the fixed columns: "soma", "soma (2)".
+    std::vector<std::string> names;
+    bool with_raw = false;
+    bool operator==(const TraceColumns&) const = default;
+
+    static TraceColumns of(const Settings& settings);
+
+    // Both leave the row open for more cells.
+    void write_header(CsvFile& table) const;
+    void write_cells(CsvFile& table, std::int64_t frame, std::optional<Seconds> time,
+                     std::span<const RoiMeans> means) const;
+};
+
+}  // namespace ringscope
