@@ -82,17 +82,20 @@ public:
     void report_shown(std::uint64_t ticket, Clock::time_point swapped);
     /// Pixels whose true values come with each frame. A paused frame is redrawn.
     void set_probes(std::vector<Point> probes);
-    /// The rows since the last call; at most the newest 100,000.
+    /// The rows since the last call; at most the newest 100,000. None is from before an apply with another
+    /// source, other processing or other ROI shapes.
     std::vector<TraceRow> take_traces();
     void snapshot(std::function<void(Snapshot)> done);
 
     // Exports. Each ends with a Notice that says what was written, or why not.
-    /// Before the first apply, they cover every frame.
+    /// They cover every frame if this comes before the first apply, or on a file, which goes back to its
+    /// start. They finish at the source's end.
     void start_exports(const ExportPaths& paths);
     void finish_exports();
     /// Every row since the source was opened, as CSV or, for .json, as a trace.
     void save_timing_log(const std::filesystem::path& path, bool overwrite);
-    /// A file: all of its frames under the current settings. Live: every frame since the ROIs last changed.
+    /// A file: all of its frames under the current settings. Live: every frame since the ROIs or the
+    /// processing changed.
     void save_traces(const std::filesystem::path& path, bool overwrite);
     /// Saves the mean of the next `frames` raw frames as a float TIFF, for use as a dark or a flat.
     void capture_mean(int frames, const std::filesystem::path& path, std::function<void()> saved);

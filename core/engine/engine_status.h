@@ -41,6 +41,7 @@ struct EngineStatus {
     std::int64_t frames_processed = 0;
     std::int64_t frames_repeated = 0;
     TimingSummary timing;
+    bool exporting = false;
     RecordingStatus recording;
     std::vector<Marker> markers;
 };
