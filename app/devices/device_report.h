@@ -9,4 +9,7 @@ namespace ringscope {
 /// It waits for drivers and cameras, so it is not for the GUI thread. Failures are part of the text.
 std::string device_report(bool self_check);
 
+/// `ringscope devices`. Throws Error, after printing the report, if the self-check did not pass.
+void run_devices(bool json, bool self_check);
+
 }  // namespace ringscope

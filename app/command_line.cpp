@@ -1,0 +1,221 @@
+#include "app/command_line.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <array>
+#include <map>
+
+#include "core/base/error.h"
+#include "core/exports/output_guard.h"
+#include "core/rois/roi_file.h"
+#include "core/settings/value_text.h"
+
+namespace ringscope {
+namespace {
+
+using Command = CommandLine::Command;
+
+constexpr std::array option_group_titles{"Source", "Correct", "Operate", "Show", "Transfer"};
+
+constexpr const char* source_help =
+    "demo, camera:N, a device, genicam:ID, gst:PIPELINE, a URL, a video, an image, a TIFF stack or a folder";
+
+/// Declares the commands, and collects the text of every option by its name.
+class CommandParser {
+public:
+    CommandParser() {
+        app_.set_version_flag("--version", "ringscope " RINGSCOPE_VERSION);
+        app_.require_subcommand(0, 1);
+        app_.get_formatter()->column_width(36);
+        add_run_options(app_, false);
+        add_text(app_, "Window", "quit-after", "SECONDS", "Close the window after this time");
+        add_text(app_, "Window", "screenshot", "FILE.png", "Save the whole window on quitting");
+        add_log_level(app_);
+
+        add_run_options(add_command(Command::process, "process", "Run every frame, with no display"), true);
+
+        CLI::App& info = add_command(Command::info, "info", "Describe a source");
+        add_source(info, true);
+        add_settings(info, OptionGroup::source);
+        add_switch(info, "Options", "json", "Print JSON");
+
+        CLI::App& devices = add_command(Command::devices, "devices", "List OpenCL devices and cameras");
+        add_switch(devices, "Options", "json", "Print JSON");
+        add_switch(devices, "Options", "check", "Run every kernel and strategy against known answers");
+
+        CLI::App& bench = add_command(Command::bench, "bench", "Measure this machine");
+        add_switch(bench, "Options", "quick", "Fewer cases and frames");
+        add_text(bench, "Options", "study", "NAME", "Run one study in place of the cases");
+        add_text(bench, "Options", "json", "FILE", "Save the report");
+        add_switch(bench, "Options", "overwrite", "Replace an existing report");
+        add_text(bench, "Options", "device", option_named("device").syntax, option_named("device").help);
+    }
+
+    CommandLine parse(int argc, const char* const* argv) {
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::CallForVersion&) {
+            return {.command = Command::print, .text = app_.version() + '\n'};
+        } catch (const CLI::Success&) {
+            return {.command = Command::print, .text = app_.help()};
+        } catch (const CLI::ParseError& error) {
+            throw UsageError(fmt::format("{}. See `ringscope --help`.", error.what()));
+        }
+        CommandLine line{.command = command_,
+                         .options = options(),
+                         .log_level = text("log-level"),
+                         .json = has("json"),
+                         .check = has("check"),
+                         .quick = has("quick"),
+                         .study = text("study").value_or(""),
+                         .report = text("json").value_or("")};
+        if (command_ == Command::window || command_ == Command::process) check_run(line.options);
+        return line;
+    }
+
+private:
+    CLI::App& add_command(Command command, const std::string& name, const std::string& help) {
+        CLI::App& app = *app_.add_subcommand(name, help);
+        app.callback([this, command] { command_ = command; });
+        add_log_level(app);
+        return app;
+    }
+
+    CLI::Option* add_value(CLI::App& app, const std::string& flag, const std::string& name,
+                           std::string_view help) {
+        const auto keep = [this, flag, name](const CLI::results_t& values) {
+            // In a script this is a variable that was never set, which must not pass as "none".
+            if (values.back().empty()) throw UsageError(fmt::format("{} is empty.", flag));
+            texts_[name] = values.back();
+            return true;
+        };
+        return app.add_option(flag, CLI::callback_t(keep), std::string(help));
+    }
+
+    CLI::Option* add_text(CLI::App& app, const char* group, std::string_view name, std::string_view syntax,
+                          std::string_view help) {
+        CLI::Option* option = add_value(app, fmt::format("--{}", name), std::string(name), help);
+        return option->type_name(std::string(syntax))->group(group)->take_last();
+    }
+
+    void add_switch(CLI::App& app, const char* group, std::string_view name, std::string_view help) {
+        const auto keep = [this, key = std::string(name)] { texts_[key] = "true"; };
+        app.add_flag_callback(fmt::format("--{}", name), keep, std::string(help))->group(group);
+    }
+
+    void add_source(CLI::App& app, bool required) {
+        add_value(app, "SOURCE", "source", source_help)->required(required);
+    }
+
+    void add_log_level(CLI::App& app) {
+        add_text(app, "Options", "log-level", "LEVEL",
+                 "Also log to standard error: trace, debug, info, warn, error or off");
+    }
+
+    void add_settings(CLI::App& app, std::optional<OptionGroup> only = {}) {
+        for (const Option& option : option_table()) {
+            if (option.name == "source" || option.group != only.value_or(option.group)) continue;
+            const char* group = option_group_titles.at(static_cast<std::size_t>(option.group));
+            if (option.kind == OptionKind::toggle) {
+                add_switch(app, group, option.name, option.help);
+            } else {
+                add_text(app, group, option.name, option.syntax, option.help);
+            }
+        }
+    }
+
+    void add_run_options(CLI::App& app, bool needs_source) {
+        add_source(app, needs_source);
+        add_text(app, "Options", "preset", "NAME|FILE.json",
+                 "motion, calcium, blood-flow, focus or your own; other options override it");
+        add_settings(app);
+        add_text(app, "Save", "out", "FILE.tif", "The result's values");
+        add_text(app, "Save", "rendered", "FILE.tif|.mp4", "The picture, after the colour map");
+        add_text(app, "Save", "record", "FILE.tif", "The raw frames");
+        add_text(app, "Save", "every", "SECONDS", "Record a time-lapse");
+        add_text(app, "Save", "stats", "FILE", "Statistics of every frame, as CSV");
+        add_text(app, "Save", "histogram", "FILE", "The histogram of every frame, as CSV");
+        add_text(app, "Save", "traces", "FILE", "The ROIs' means in every frame, as CSV");
+        add_text(app, "Save", "timing", "FILE.csv|.json",
+                 "Where each frame's time went, as CSV or a Chrome trace");
+        add_switch(app, "Save", "overwrite", "Replace existing files");
+    }
+
+    bool has(const std::string& name) const { return texts_.contains(name); }
+
+    std::optional<std::string> text(const std::string& name) const {
+        return has(name) ? std::optional(texts_.at(name)) : std::nullopt;
+    }
+
+    std::filesystem::path path(const std::string& name) const { return text(name).value_or(""); }
+
+    std::optional<Seconds> seconds(const std::string& name) const {
+        constexpr double a_year = 366 * 86'400;
+        if (!has(name)) return std::nullopt;
+        try {
+            double value = 0;
+            parse_value(texts_.at(name), value);
+            if (value <= 0 || value > a_year)
+                throw UsageError("expected more than 0 seconds, and a year at most");
+            return Seconds(value);
+        } catch (const UsageError& error) {
+            throw UsageError(fmt::format("--{} {}: {}.", name, texts_.at(name), error.what()));
+        }
+    }
+
+    Options options() const {
+        constexpr std::array levels{"trace", "debug", "info", "warn", "warning", "error", "critical", "off"};
+        if (const auto level = text("log-level"); level && std::ranges::count(levels, *level) == 0) {
+            throw UsageError(
+                fmt::format("--log-level {}: expected trace, debug, info, warn, error or off.", *level));
+        }
+        if (has("every") && !has("record"))
+            throw UsageError("--every is for a recording. Add --record FILE.tif.");
+
+        Options options{.source = text("source"),
+                        .exports = {path("out"), path("rendered"), path("stats"), path("histogram"),
+                                    path("traces"), path("timing"), has("overwrite")},
+                        .quit_after = seconds("quit-after"),
+                        .screenshot = path("screenshot")};
+        if (has("record"))
+            options.recording = {
+                .path = path("record"), .overwrite = has("overwrite"), .every = seconds("every")};
+        for (const Option& option : option_table()) {
+            const std::string name(option.name);
+            if (has(name) && name != "source" && name != "rois")
+                options.given.push_back({name, texts_.at(name)});
+        }
+        options.over({});  // Nonsense is refused before any file is read.
+        if (has("preset")) options.preset = load_preset(texts_.at("preset"));
+        if (has("rois")) options.rois = load_rois(path("rois"));
+        return options;
+    }
+
+    void check_run(const Options& options) const {
+        const Settings settings = options.over({});
+        if (command_ == Command::process && has("traces") && settings.rois.empty()) {
+            throw UsageError("--traces needs ROIs. Add --rois FILE.");
+        }
+        std::vector<Output> outputs = outputs_of(options.exports);
+        if (has("record")) outputs.push_back({path("record"), Output::Kind::recording});
+        if (has("screenshot")) outputs.push_back({path("screenshot")});
+        std::vector<std::filesystem::path> inputs = inputs_of(settings);
+        if (has("rois")) inputs.push_back(path("rois"));
+        if (options.preset)
+            inputs.insert(inputs.end(), options.preset->files.begin(), options.preset->files.end());
+        check_outputs(outputs, inputs, has("overwrite"));
+    }
+
+    CLI::App app_{"Shows a camera or a recording live, processed on the GPU.", "ringscope"};
+    Command command_ = Command::window;
+    std::map<std::string, std::string> texts_;
+};
+
+}  // namespace
+
+CommandLine parse_command_line(int argc, const char* const* argv) {
+    return CommandParser().parse(argc, argv);
+}
+
+}  // namespace ringscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "core/engine/engine_status.h"
+
+namespace ringscope {
+
+/// "[#####               ] 36/146 frames, 212 a second", in 79 columns at most.
+std::string progress_line(const EngineStatus& status);
+
+/// What was processed, lost and recorded; a sentence a line.
+std::string run_summary(const EngineStatus& status, Seconds took);
+
+}  // namespace ringscope

@@ -1,0 +1,126 @@
+#include "app/commands/run_process.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <mutex>
+#include <utility>
+
+#include "app/commands/progress.h"
+#include "app/logging.h"
+#include "app/signals.h"
+#include "core/engine/automatic_controls.h"
+
+namespace ringscope {
+namespace {
+
+/// Standard error during a run: the progress bar, warnings, and the first error.
+class ProcessConsole {
+public:
+    /// Any thread.
+    void add(const Notice& notice) {
+        const std::lock_guard lock(mutex_);
+        if (notice.level == Notice::Level::warning) warnings_.push_back(notice.text);
+        if (notice.level == Notice::Level::error && !error_) error_ = notice.text;
+    }
+
+    /// Warnings wait for the first frame, so that a run that cannot begin says only why.
+    void show(const EngineStatus& status) {
+        const std::lock_guard lock(mutex_);
+        draw("");
+        if (status.frames_processed > 0 || (!error_ && status.state > RunState::preparing)) {
+            for (const std::string& text : std::exchange(warnings_, {})) print_message("warning: " + text);
+        }
+        if (error_ && !std::exchange(error_shown_, true)) print_message(*error_);
+        draw(progress_line(status));
+    }
+
+    /// True if there was an error.
+    bool close(const EngineStatus& status) {
+        show(status);
+        draw("");
+        return error_shown_;
+    }
+
+private:
+    void draw(const std::string& line) const {
+        if (on_terminal_) std::fputs(("\r\x1b[K" + line).c_str(), stderr);
+    }
+
+    const bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+    std::mutex mutex_;
+    std::vector<std::string> warnings_;
+    std::optional<std::string> error_;
+    bool error_shown_ = false;
+};
+
+void warn_of_unused_options(const Options& options, const Settings& settings, ProcessConsole& console) {
+    const OperationInfo& operation = info_of(settings.process.operation);
+    const auto warn_unless = [&](bool used, std::string_view name) {
+        if (used || !options.gives(name)) return;
+        console.add(
+            {Notice::Level::warning, fmt::format("--{} has no effect with --op {}.", name, operation.name)});
+    };
+    warn_unless(operation.uses_reference, "reference");
+    warn_unless(operation.default_window != 0, "window");
+}
+
+bool camera_spoils(const std::optional<CameraState>& camera, Operation operation) {
+    const bool compares_brightness = operation != Operation::none && operation != Operation::diff;
+    return camera && compares_brightness && adjusts_itself(*camera);
+}
+
+void follow_run(Engine& engine, Operation operation, ProcessConsole& console) {
+    RunState last = RunState::idle;
+    bool camera_checked = false;
+    while (!quit_requested() && !engine.wait_until_over(std::chrono::milliseconds(100))) {
+        const EngineStatus status = engine.status();
+        const bool silent = status.state == RunState::stalled || status.state == RunState::unplugged;
+        if (std::exchange(last, status.state) != status.state && silent) {
+            console.add({Notice::Level::warning,
+                         progress_line(status) + ". Ringscope waits for it; Ctrl-C ends the run."});
+        }
+        if (!camera_checked && camera_spoils(status.camera, operation)) {
+            console.add({Notice::Level::warning,
+                         "The camera adjusts its own exposure, gain or white balance, which will look like a "
+                         "signal."});
+            camera_checked = true;
+        }
+        console.show(status);
+        engine.take_traces();  // Nothing plots them here.
+    }
+}
+
+}  // namespace
+
+int run_process(const Options& options, const PipelineFactory& make_pipeline) {
+    const Settings settings = options.over({});
+    const Clock::time_point began = Clock::now();
+    ProcessConsole console;
+    warn_of_unused_options(options, settings, console);
+
+    Engine engine(Engine::Mode::batch, make_pipeline,
+                  {.notice = [&](const Notice& notice) { console.add(notice); }},
+                  {.inhibit_program = "systemd-inhibit"});
+    engine.start_exports(options.exports);
+    if (options.recording) engine.start_recording(*options.recording);
+    engine.apply(settings);
+    follow_run(engine, settings.process.operation, console);
+    engine.finish();
+
+    const EngineStatus status = engine.status();
+    // Ctrl-C is how a live run ends. A file that was cut short must not pass for done in a script.
+    const bool endless =
+        status.source && (status.source->live || (settings.source.fps == 0.0 && !settings.source.frames));
+    if (status.state != RunState::ended && (!endless || !status.recipe)) {
+        console.add({Notice::Level::error, fmt::format("Interrupted after {} frames; the files hold those.",
+                                                       status.frames_processed)});
+    }
+    if (console.close(status)) return 1;
+    std::fputs(run_summary(status, Clock::now() - began).c_str(), stdout);
+    return 0;
+}
+
+}  // namespace ringscope

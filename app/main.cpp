@@ -1,0 +1,61 @@
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
+#include "app/command_line.h"
+#include "app/commands/run_info.h"
+#include "app/commands/run_process.h"
+#include "app/devices/device_report.h"
+#include "app/logging.h"
+#include "app/signals.h"
+#include "app/window/run_window.h"
+#include "core/base/error.h"
+#include "core/engine/loose_thread.h"
+#include "gpu/open_pipeline.h"
+
+namespace ringscope {
+namespace {
+
+int run_command(int& argc, char** argv) {
+    using Command = CommandLine::Command;
+    const CommandLine line = parse_command_line(argc, argv);
+    if (line.command != Command::print) start_logging(line.log_level);
+    switch (line.command) {
+        case Command::print: std::fputs(line.text.c_str(), stdout); break;
+        case Command::info: run_info(line.options.over({}).source, line.json); break;
+        case Command::devices: run_devices(line.json, line.check); break;
+        case Command::bench: throw Error("This build has no benchmark.");
+        case Command::process:
+            catch_quit_signals();
+            return run_process(line.options, [] { return gpu::open_pipeline(); });
+        case Command::window: catch_quit_signals(); return run_window(line.options, argc, argv);
+    }
+    if (std::fflush(stdout) != 0) throw Error("Cannot write to standard output.");
+    return 0;
+}
+
+int exit_status_of_command(int& argc, char** argv) {
+    try {
+        return run_command(argc, argv);
+    } catch (const UsageError& error) {
+        print_message(error.what());
+        return 2;
+    } catch (const std::exception& error) {
+        print_message(error.what());
+        return 1;
+    }
+}
+
+}  // namespace
+}  // namespace ringscope
+
+int main(int argc, char** argv) {
+    const int status = ringscope::exit_status_of_command(argc, argv);
+    if (ringscope::LooseThread::any_running()) {
+        // A source hangs in its driver. Every file is finished, and static destructors could crash under it.
+        ringscope::stop_logging();
+        std::fflush(stdout);
+        std::_Exit(status);
+    }
+    return status;
+}
