@@ -38,6 +38,8 @@ public:
 
     /// For commands. Settings go through set_settings, and probes through set_probes.
     Engine& engine() { return *engine_; }
+    /// For a second engine that goes through a file in the background.
+    const PipelineFactory& pipeline_factory() const { return make_pipeline_; }
     /// As of the last `refreshed`.
     const EngineStatus& status() const { return status_; }
     /// Of the frame on screen.
@@ -76,6 +78,7 @@ private:
     void announce_frame();
     void fall_back(const Settings& refused, const Settings& in_force);
 
+    PipelineFactory make_pipeline_;
     Settings settings_;
     bool started_ = false;
     EngineStatus status_;

@@ -54,6 +54,9 @@ public:
     virtual void add_tool(QAction* action) = 0;
     /// Goes back to the pointer, as Escape does when no layer takes it.
     virtual void put_down_tool() = 0;
+    virtual bool pointer_in_hand() const = 0;
+    /// Sends the keys to the layers.
+    virtual void focus_image() = 0;
 
     /// State of the window that is kept from one start to the next. Keys look like "recording/folder".
     virtual QVariant remembered(const QString& key, const QVariant& otherwise = {}) const = 0;
