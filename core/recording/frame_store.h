@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+#include "core/frame/slot_pool.h"
+#include "core/sources/source.h"
+
+namespace ringscope {
+
+/// The recorder's memory for one source. Slots are reused newest first, so only as many are ever touched as
+/// the longest backlog needed.
+class FrameStore {
+public:
+    /// A quarter of the computer's memory, up to 8 GiB.
+    static std::size_t default_bytes();
+
+    /// Beyond `capacity()`, it has slots for the source to fill and `max_shared` for processing. Throws
+    /// Error.
+    FrameStore(const SourceInfo& source, std::size_t memory_bytes, int max_shared);
+
+    /// Frames that the recorder may hold.
+    std::size_t capacity() const { return capacity_; }
+    std::optional<FrameLease> take() { return pool_->try_take(); }
+    bool owns(const FrameLease& slot) const { return slot.is_from(*pool_); }
+
+    /// A second lease on the memory of `slot`, which returns to the store when both are gone.
+    FrameLease share(std::shared_ptr<FrameLease> slot);
+    int shared() const { return *shared_; }
+
+private:
+    std::size_t capacity_;
+    std::shared_ptr<SlotPool> pool_;
+    std::shared_ptr<std::atomic<int>> shared_ = std::make_shared<std::atomic<int>>(0);
+};
+
+}  // namespace ringscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "core/files/csv_file.h"
+#include "core/frame/frame.h"
+
+// run.frames.csv: a row for each recorded frame.
+
+namespace ringscope {
+
+/// What happened between a recorded frame and the one before.
+struct FrameGap {
+    std::int64_t lost_by_source = 0;
+    std::int64_t lost_by_recorder = 0;
+    bool outage = false;
+};
+
+struct FrameRow {
+    std::int64_t frame = 0;
+    FrameStamp stamp;
+    Seconds unix_time{};
+    FrameGap gap;
+    int part = 0;
+    std::int64_t page = 0;
+};
+
+void write_frames_header(CsvFile& table);
+void write_frames_row(CsvFile& table, const FrameRow& row);
+
+/// Source times in seconds, by part and page; NaN where the source had none.
+using TimesByPart = std::vector<std::vector<double>>;
+
+/// Nothing if the file is absent or damaged. A last row that a kill cut short is left out.
+std::optional<TimesByPart> read_frame_times(const std::filesystem::path& path);
+
+}  // namespace ringscope

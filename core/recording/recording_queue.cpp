@@ -1,0 +1,375 @@
+#include "core/recording/recording_queue.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "core/exports/output_guard.h"
+
+namespace ringscope {
+
+Take* RecordingQueue::open_take() const {
+    return !takes_.empty() && takes_.back()->open ? takes_.back().get() : nullptr;
+}
+
+bool RecordingQueue::is_buffering() const {
+    return pre_trigger_ > Seconds() && source_ && source_->live && store_failure_.empty();
+}
+
+FrameStore* RecordingQueue::store_if_armed() {
+    if (!source_ || (!open_take() && !is_buffering())) return nullptr;
+    try {
+        if (!store_) store_ = std::make_unique<FrameStore>(*source_, memory_bytes_, max_shared_);
+    } catch (const Error& error) {
+        store_failure_ = error.what();
+        if (Take* take = open_take()) {
+            take->account.failure = store_failure_;
+            close(*take);
+        }
+    }
+    return store_.get();
+}
+
+void RecordingQueue::set_source(const SourceInfo& source) {
+    std::unique_ptr<FrameStore> old_store;  // Unmapped after the lock is released.
+    const std::lock_guard lock(mutex_);
+    source_ = source;
+    old_store = std::move(store_);
+    store_failure_.clear();
+    buffer_.clear();
+    forget_old_notes();
+    lost_ = 0;
+    last_processing_drop_.reset();
+    // The new source may count from 0 again.
+    for (SettingsNote& note : notes_) {
+        note.frame = std::numeric_limits<std::int64_t>::min();
+        note.provenance.source = source;
+    }
+
+    Take* take = open_take();
+    if (take && take->last_offered) {
+        take->is_continued = true;
+        close(*take);
+        begin_take(take->span, true);
+    } else if (take) {
+        take->source = source;
+        take->notes.assign(notes_.begin(), notes_.end());
+    }
+}
+
+std::optional<FrameLease> RecordingQueue::take_slot() {
+    const std::lock_guard lock(mutex_);
+    FrameStore* store = store_if_armed();
+    return store ? store->take() : std::nullopt;
+}
+
+std::optional<Frame> RecordingQueue::deliver(Frame frame, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    if (source_ && !source_->live)
+        progress_.wait(lock, stop, [&] { return !open_take() || !store_ || queued_ < store_->capacity(); });
+    FrameStore* store = store_if_armed();
+    if (!store) return frame;
+
+    std::shared_ptr<FrameLease> slot;
+    std::optional<Frame> for_processing;
+    const FrameStamp stamp = frame.stamp;
+    if (store->owns(frame.slot)) {
+        slot = std::make_shared<FrameLease>(std::move(frame.slot));
+        if (!source_->live || store->shared() < max_shared_)
+            for_processing = Frame{store->share(slot), stamp};
+    } else {
+        // The source took this memory before the recorder was armed.
+        if (auto copy = store->take(); copy && copy->bytes().size() <= frame.slot.bytes().size()) {
+            lock.unlock();
+            std::copy_n(frame.slot.bytes().begin(), copy->bytes().size(), copy->bytes().begin());
+            slot = std::make_shared<FrameLease>(std::move(*copy));
+            lock.lock();
+        }
+        for_processing = std::move(frame);
+    }
+
+    if (Take* take = open_take()) {
+        offer(*take, std::move(slot), stamp, false);
+    } else if (is_buffering()) {
+        keep_for_trigger(std::move(slot), stamp);
+    }
+    return for_processing;
+}
+
+void RecordingQueue::offer(Take& take, std::shared_ptr<FrameLease> slot, const FrameStamp& stamp,
+                           bool before_trigger) {
+    RecordingSpan& span = *take.span;
+    if (span.options.every && !stamp.time && !source_->live) {
+        take.account.failure =
+            "Cannot record a time-lapse: the file does not know its frames' times. Give --frame-interval.";
+        return close(take);
+    }
+    const auto verdict = span.selector.judge(stamp, source_->fps, before_trigger);
+    if (verdict == FrameSelector::Verdict::time_is_up) return close(take);
+    if (!before_trigger && !span.began) span.began = Clock::now();
+    if (take.last_offered && stamp.number != *take.last_offered + 1) take.account.consecutive = false;
+    take.last_offered = stamp.number;
+    take.gap.outage = take.gap.outage || stamp.after_outage;
+    for (std::int64_t* count :
+         {&take.gap.lost_by_source, &take.account.lost_by_source, &span.totals.lost_by_source})
+        *count += stamp.lost_before;
+
+    if (verdict == FrameSelector::Verdict::skip) {
+        ++take.account.skipped;
+        ++span.totals.skipped;
+    } else if (!slot || (source_->live && store_ && queued_ >= store_->capacity())) {
+        ++take.gap.lost_by_recorder;
+        count_lost(take, 1);
+    } else {
+        take.frames.push_back({std::move(slot), stamp, std::exchange(take.gap, {})});
+        ++queued_;
+        ++(before_trigger ? take.account.before_trigger : span.taken_since_trigger);
+        if (take.frames.size() == 1) work_.notify_one();
+        const auto& limit = span.options.stop_after_frames;
+        if (!before_trigger && limit && span.taken_since_trigger >= *limit) close(take);
+    }
+}
+
+void RecordingQueue::count_lost(Take& take, std::int64_t frames) {
+    for (std::int64_t* count : {&take.account.lost, &take.span->totals.lost, &lost_}) *count += frames;
+}
+
+void RecordingQueue::keep_for_trigger(std::shared_ptr<FrameLease> slot, const FrameStamp& stamp) {
+    if (!store_) return;
+    buffer_.push_back({std::move(slot), stamp});
+    while (stamp.arrival - buffer_.front().stamp.arrival > pre_trigger_) buffer_.pop_front();
+    // A quarter stays free for the frames that come while the buffer is being written.
+    const std::size_t most = store_->capacity() * 3 / 4;
+    buffer_full_ = buffer_.size() + queued_ > most;
+    while (!buffer_.empty() && buffer_.size() + queued_ > most) buffer_.pop_front();
+    forget_old_notes();
+}
+
+void RecordingQueue::forget_old_notes() {
+    const std::int64_t oldest =
+        buffer_.empty() ? std::numeric_limits<std::int64_t>::max() : buffer_.front().stamp.number;
+    while (notes_.size() > 1 && notes_[1].frame <= oldest) notes_.pop_front();
+    while (!markers_.empty() && markers_.front().frame < oldest) markers_.pop_front();
+}
+
+void RecordingQueue::begin_take(std::shared_ptr<RecordingSpan> span, bool is_continuation) {
+    auto take = std::make_unique<Take>();
+    take->span = std::move(span);
+    take->is_continuation = is_continuation;
+    take->source = source_;
+    take->notes.assign(notes_.begin(), notes_.end());
+    // A file may have gone back since, so the oldest note's frame says nothing.
+    if (!take->notes.empty()) take->notes.front().frame = std::numeric_limits<std::int64_t>::min();
+    take->markers.assign(markers_.begin(), markers_.end());
+    take->account.history_start = history_start_;
+    take->account.last_processing_drop = last_processing_drop_;
+    takes_.push_back(std::move(take));
+    work_.notify_one();
+}
+
+void RecordingQueue::start(const RecordingOptions& options) {
+    const std::lock_guard lock(mutex_);
+    if (open_take()) return;
+    store_failure_.clear();
+    last_span_ = std::make_shared<RecordingSpan>(RecordingSpan{options, FrameSelector(options)});
+    last_span_->totals.path = options.path;
+    begin_take(last_span_, false);
+    for (QueuedFrame& frame : buffer_) offer(*takes_.back(), std::move(frame.slot), frame.stamp, true);
+    buffer_.clear();
+    forget_old_notes();
+}
+
+void RecordingQueue::close(Take& take) {
+    if (!std::exchange(take.open, false)) return;
+    RecordingSpan& span = *take.span;
+    span.totals.elapsed = span.selector.since_trigger();
+    work_.notify_one();
+    progress_.notify_all();
+}
+
+void RecordingQueue::stop() {
+    const std::lock_guard lock(mutex_);
+    if (Take* take = open_take()) close(*take);
+}
+
+void RecordingQueue::wait_until_finished() {
+    std::unique_lock lock(mutex_);
+    progress_.wait(lock, [&] { return takes_.empty() || takes_.front()->open; });
+}
+
+void RecordingQueue::set_pre_trigger(Seconds span) {
+    const std::lock_guard lock(mutex_);
+    pre_trigger_ = span;
+    if (is_buffering()) return;
+    buffer_.clear();
+    forget_old_notes();
+    work_.notify_one();
+}
+
+RecordingStatus RecordingQueue::status() const {
+    using State = RecordingStatus::State;
+    const std::lock_guard lock(mutex_);
+    RecordingStatus status = last_span_ ? last_span_->totals : RecordingStatus();
+    status.state = is_buffering() ? State::buffering : State::off;
+    if (!takes_.empty()) status.state = open_take() ? State::recording : State::finishing;
+    if (open_take() && last_span_->began) {
+        status.elapsed =
+            source_->live ? Seconds(Clock::now() - *last_span_->began) : last_span_->selector.since_trigger();
+    }
+    if (!open_take()) status.disk_time_left.reset();
+    if (!buffer_.empty()) {
+        status.buffered = buffer_.back().stamp.arrival - buffer_.front().stamp.arrival;
+        status.buffer_full = buffer_full_;
+    }
+    if (store_)
+        status.queue_fill =
+            std::min(1.0, static_cast<double>(queued_) / static_cast<double>(store_->capacity()));
+    if (status.failure.empty()) status.failure = store_failure_;
+    return status;
+}
+
+std::int64_t RecordingQueue::lost() const {
+    const std::lock_guard lock(mutex_);
+    return lost_;
+}
+
+void RecordingQueue::add_marker(const Marker& marker) {
+    const std::lock_guard lock(mutex_);
+    if (Take* take = open_take()) {
+        take->markers.push_back(marker);
+    } else if (!buffer_.empty()) {
+        markers_.push_back(marker);
+    }
+}
+
+void RecordingQueue::note_settings(std::int64_t frame, const Provenance& provenance) {
+    SettingsNote note{frame, provenance};
+    const auto add_to = [&](auto& notes) {
+        if (!notes.empty() && notes.back().frame == frame) notes.pop_back();
+        notes.push_back(note);
+    };
+    const std::lock_guard lock(mutex_);
+    for (const auto& take : takes_) {
+        if (!take->takes_news_of(frame)) continue;
+        add_to(take->notes);
+        take->notes.back().after_jump = !take->account.consecutive;
+    }
+    add_to(notes_);
+    forget_old_notes();
+}
+
+void RecordingQueue::note_history_restart(std::int64_t frame) {
+    const std::lock_guard lock(mutex_);
+    history_start_ = frame;
+    for (const auto& take : takes_) {
+        if (take->takes_news_of(frame)) take->account.history_start = frame;
+    }
+}
+
+void RecordingQueue::note_processing_drop(std::int64_t frame) {
+    const std::lock_guard lock(mutex_);
+    last_processing_drop_ = frame;
+    for (const auto& take : takes_) {
+        if (take->takes_news_of(frame)) take->account.last_processing_drop = frame;
+    }
+}
+
+std::optional<RecordingQueue::Order> RecordingQueue::wait_for_take(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (takes_.empty()) {
+        if (!work_.wait(lock, stop, [&] { return !takes_.empty() || (store_ && !is_buffering()); }))
+            return std::nullopt;
+        if (!takes_.empty()) break;
+        // Unmapping gigabytes takes a while, so it happens here and not under the lock.
+        std::unique_ptr<FrameStore> unused = std::move(store_);
+        lock.unlock();
+        unused.reset();
+        lock.lock();
+    }
+    const Take& take = *takes_.front();
+    Order order{take.span->options, take.is_continuation};
+    if (!notes_.empty()) order.inputs = inputs_of(notes_.back().provenance.settings);
+    return order;
+}
+
+RecordingQueue::Batch RecordingQueue::wait_for_batch() {
+    // Small frames go to the disk together, in one call.
+    constexpr std::size_t batch_bytes = std::size_t{1} << 20;
+    constexpr std::size_t batch_frames = 256;
+
+    std::unique_lock lock(mutex_);
+    Take& take = *takes_.front();
+    work_.wait_for(lock, std::chrono::milliseconds(100), [&] { return !take.open || !take.frames.empty(); });
+    // Frames end a timed recording. If they have stopped coming, the clock does.
+    const RecordingSpan& span = *take.span;
+    if (span.began && span.options.stop_after && take.source->live &&
+        Clock::now() - *span.began > *span.options.stop_after + Seconds(2)) {
+        close(take);
+    }
+
+    Batch batch{.source = take.source};
+    for (std::size_t bytes = 0;
+         !take.frames.empty() && bytes < batch_bytes && batch.frames.size() < batch_frames;) {
+        bytes += take.frames.front().slot->bytes().size();
+        batch.frames.push_back(std::move(take.frames.front()));
+        take.frames.pop_front();
+    }
+    if (!batch.frames.empty() || take.account.recorded > 0) {
+        batch.notes = std::exchange(take.notes, {});
+        batch.markers = std::exchange(take.markers, {});
+    }
+    batch.is_last = !take.open && take.frames.empty();
+    return batch;
+}
+
+void RecordingQueue::settle(Batch batch, std::int64_t recorded_so_far) {
+    const std::size_t frames = batch.frames.size();
+    batch.frames.clear();
+    const std::lock_guard lock(mutex_);
+    Take& take = *takes_.front();
+    const std::int64_t written = recorded_so_far - std::exchange(take.account.recorded, recorded_so_far);
+    take.span->totals.recorded += written;
+    count_lost(take, static_cast<std::int64_t>(frames) - written);
+    queued_ -= frames;
+    progress_.notify_all();
+}
+
+void RecordingQueue::note_disk(const std::filesystem::path& path, std::optional<std::uintmax_t> free_bytes) {
+    const std::lock_guard lock(mutex_);
+    const Take& take = *takes_.front();
+    RecordingStatus& totals = take.span->totals;
+    totals.path = path;
+    const auto interval = take.span->selector.interval();
+    if (!free_bytes || !interval || !take.source) return;
+    constexpr std::size_t directory_and_row_bytes = 300;
+    const std::uintmax_t room = *free_bytes / (take.source->format.bytes() + directory_and_row_bytes);
+    totals.disk_time_left = *interval * static_cast<double>(room - std::min<std::uintmax_t>(room, queued_));
+}
+
+void RecordingQueue::fail(const std::string& failure) {
+    const std::lock_guard lock(mutex_);
+    const std::shared_ptr<RecordingSpan> span = takes_.front()->span;
+    span->totals.failure = takes_.front()->account.failure = failure;
+    for (const auto& take : takes_) {
+        if (take->span != span) continue;
+        close(*take);
+        count_lost(*take, std::ssize(take->frames));
+        queued_ -= take->frames.size();
+        take->frames.clear();
+        take->is_continued = false;
+    }
+    while (takes_.size() > 1 && takes_[1]->span == span) takes_.erase(takes_.begin() + 1);
+}
+
+RecordingQueue::Outcome RecordingQueue::outcome() const {
+    const std::lock_guard lock(mutex_);
+    return {takes_.front()->account, takes_.front()->is_continued};
+}
+
+void RecordingQueue::retire_take() {
+    const std::lock_guard lock(mutex_);
+    takes_.pop_front();
+    progress_.notify_all();
+}
+
+}  // namespace ringscope

@@ -1,0 +1,149 @@
+#include "core/recording/run_json.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/files/stack_files.h"
+#include "core/files/tiff_writer.h"
+
+namespace ringscope {
+namespace {
+
+nlohmann::ordered_json seconds_or_null(std::optional<Seconds> time) {
+    return time ? nlohmann::ordered_json(time->count()) : nlohmann::ordered_json();
+}
+
+nlohmann::ordered_json text_or_null(const std::string& text) {
+    return text.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(text);
+}
+
+bool depends_on_earlier_frames(const Recipe& recipe) {
+    const bool has_baseline =
+        info_of(recipe.operation).uses_reference && recipe.reference.kind == Reference::Kind::first;
+    return has_baseline || recipe.frames_of_history() > 0;
+}
+
+}  // namespace
+
+RunJson::RunJson(const RecordingOptions& options, const SourceInfo& source, std::int64_t first_frame)
+    : options_(options), first_frame_(first_frame), in_force_{.source = source}, document_(in_force_) {}
+
+void RunJson::note_settings(const SettingsNote& note) {
+    const Provenance& next = note.provenance;
+    // Processing lags behind the recorder, so what held at the start can be told after the first frame.
+    has_later_notes_ = has_later_notes_ || note.after_jump || note.frame > first_frame_;
+    if (has_later_notes_) {
+        document_->note_change(note.frame, next);
+        numbers_changed_ = numbers_changed_ || next.settings.process != in_force_.settings.process ||
+                           next.settings.rois != in_force_.settings.rois;
+    } else {
+        document_.emplace(next);
+    }
+    in_force_ = next;
+    unsaved_ = true;
+    if (!next.recipe) return;
+    const std::int64_t from = has_later_notes_ ? note.frame : first_frame_;
+    note_correction(dark_, next.recipe->dark, from);
+    note_correction(flat_, next.recipe->flat, from);
+}
+
+void RunJson::note_correction(Correction& correction, const SharedImage& image, std::int64_t frame) {
+    const SharedImage& held = correction.image;
+    if (image == held || (image && held && image->format == held->format && image->bytes == held->bytes))
+        return;
+    std::filesystem::path path;
+    if (image) {
+        path = correction_path(options_.path, correction.what, correction.files++);
+        save_tiff(path, image->view(), in_force_.source.pixel_size_um);
+    }
+    correction.image = image;
+    corrections_.push_back({correction.what, frame, path.filename()});
+    numbers_changed_ = numbers_changed_ || has_later_notes_;
+}
+
+void RunJson::add_marker(const Marker& marker) {
+    markers_.push_back(marker);
+    unsaved_ = true;
+}
+
+std::vector<std::string> RunJson::why_replay_differs(const RunAccount& account) const {
+    std::vector<std::string> reasons;
+    if (!in_force_.recipe) {
+        reasons.emplace_back("nothing was processed");
+    } else if (depends_on_earlier_frames(*in_force_.recipe) && account.history_start != first_frame_) {
+        reasons.emplace_back("the history did not begin with the recording");
+    }
+    if (numbers_changed_) reasons.emplace_back("the settings changed");
+    if (account.last_processing_drop >= first_frame_) reasons.emplace_back("processing dropped frames");
+    if (account.lost > 0) reasons.emplace_back("the recorder lost frames");
+    if (account.skipped > 0) reasons.emplace_back("the time-lapse left frames out");
+    if (!account.consecutive) reasons.emplace_back("playback jumped");
+    return reasons;
+}
+
+void RunJson::save_if_changed() {
+    if (unsaved_) save(nullptr);
+}
+
+void RunJson::save_finished(const RunAccount& account) {
+    save(&account);
+}
+
+void RunJson::save(const RunAccount* finished) {
+    nlohmann::ordered_json& root = document_->root();
+    root["first_frame"] = first_frame_;
+    root["every_s"] = seconds_or_null(options_.every);
+    for (const char* list : {"dark", "flat", "markers"}) root[list] = nlohmann::ordered_json::array();
+    for (const CorrectionUse& use : corrections_)
+        root[use.what].push_back({{"frame", use.frame}, {"file", text_or_null(use.file)}});
+    for (const Marker& marker : markers_) {
+        root["markers"].push_back(
+            {{"frame", marker.frame}, {"time_s", seconds_or_null(marker.time)}, {"label", marker.label}});
+    }
+    root["finished"] = finished != nullptr;
+    const auto reasons =
+        finished ? why_replay_differs(*finished) : std::vector<std::string>{"the recording was not finished"};
+    root["replay_exact"] = reasons.empty();
+    root["replay_differs_because"] = reasons;
+    if (finished) {
+        root["frames"] = {{"recorded", finished->recorded},
+                          {"before_trigger", finished->before_trigger},
+                          {"skipped", finished->skipped},
+                          {"lost_recorder", finished->lost},
+                          {"lost_source", finished->lost_by_source}};
+        root["failure"] = text_or_null(finished->failure);
+        root["continued_in"] = text_or_null(finished->continued_in.filename());
+    }
+    document_->save(run_json_path(options_.path));
+    unsaved_ = false;
+}
+
+std::optional<RunFacts> read_run_json(const std::filesystem::path& path) {
+    std::error_code unknown;
+    if (!is_regular_file(path, unknown)) return std::nullopt;
+    try {
+        const auto root = nlohmann::ordered_json::parse(std::ifstream(path));
+        if (const int version = root.at("format_version"); version > ProvenanceDocument::format_version) {
+            throw Error(
+                fmt::format("Cannot read {}: its format version is {} and this Ringscope knows {}. "
+                            "Install a newer Ringscope.",
+                            path.string(), version, ProvenanceDocument::format_version));
+        }
+        const auto& source = root.at("source");
+        RunFacts facts{.significant_bits = source.at("significant_bits"), .finished = root.at("finished")};
+        if (root.at("every_s").is_null() && source.at("fps").is_number())
+            facts.fps = source.at("fps").get<double>();
+        if (!facts.finished) return facts;
+        for (const char* cause : {"lost_recorder", "lost_source"})
+            facts.lost += root.at("frames").at(cause).get<std::int64_t>();
+        if (root.at("continued_in").is_string()) facts.continued_in = root.at("continued_in");
+        return facts;
+    } catch (const nlohmann::json::exception&) {
+        return std::nullopt;
+    }
+}
+
+}  // namespace ringscope

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/exports/provenance_document.h"
+#include "core/recording/recording.h"
+
+namespace ringscope {
+
+struct SettingsNote {
+    std::int64_t frame = 0;
+    Provenance provenance;
+    bool after_jump = false;  ///< Playback has jumped, so a low `frame` does not mean the start.
+};
+
+/// What became of the frames that were offered to one set of files, and of their processing.
+/// Frames are named by FrameStamp::number.
+struct RunAccount {
+    std::int64_t recorded = 0;
+    std::int64_t lost = 0;
+    std::int64_t skipped = 0;
+    std::int64_t lost_by_source = 0;
+    std::int64_t before_trigger = 0;
+    bool consecutive = true;  ///< Each frame offered followed the one before: no seek, no loop.
+    std::optional<std::int64_t> history_start;
+    std::optional<std::int64_t> last_processing_drop;
+    std::string failure;
+    std::filesystem::path continued_in;
+};
+
+/// run.json, with the darks and flats that it names. Throws Error.
+class RunJson {
+public:
+    RunJson(const RecordingOptions& options, const SourceInfo& source, std::int64_t first_frame);
+
+    void note_settings(const SettingsNote& note);
+    void add_marker(const Marker& marker);
+    void save_if_changed();
+    void save_finished(const RunAccount& account);
+
+private:
+    struct Correction {
+        std::string what;
+        SharedImage image;
+        int files = 0;
+    };
+
+    void note_correction(Correction& correction, const SharedImage& image, std::int64_t frame);
+    std::vector<std::string> why_replay_differs(const RunAccount& account) const;
+    void save(const RunAccount* finished);
+
+    struct CorrectionUse {
+        std::string what;
+        std::int64_t frame;
+        std::string file;  ///< Empty: none from this frame on.
+    };
+
+    RecordingOptions options_;
+    std::int64_t first_frame_;
+    Provenance in_force_;
+    std::optional<ProvenanceDocument> document_;
+    Correction dark_{"dark"};
+    Correction flat_{"flat"};
+    std::vector<CorrectionUse> corrections_;
+    std::vector<Marker> markers_;
+    bool has_later_notes_ = false;
+    bool numbers_changed_ = false;
+    bool unsaved_ = true;
+};
+
+/// What replay needs of a run.json.
+struct RunFacts {
+    int significant_bits = 0;
+    std::optional<double> fps;  ///< Empty for a time-lapse.
+    bool finished = false;
+    std::int64_t lost = 0;  ///< By the source or the recorder.
+    std::string continued_in;
+};
+
+/// Nothing if the file is absent or damaged. Throws Error if a newer Ringscope wrote it.
+std::optional<RunFacts> read_run_json(const std::filesystem::path& path);
+
+}  // namespace ringscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+namespace ringscope {
+
+/// Keeps the computer awake while it lives, with its lid shut too. The lock belongs to a child process that
+/// reads a pipe from this one, so it also ends when this process is killed.
+class SleepInhibitor {
+public:
+    /// `program` takes the arguments of systemd-inhibit.
+    explicit SleepInhibitor(const std::string& program);
+    ~SleepInhibitor();
+    SleepInhibitor(const SleepInhibitor&) = delete;
+    SleepInhibitor& operator=(const SleepInhibitor&) = delete;
+
+    /// The program is missing, or has ended because it was refused.
+    bool failed();
+
+private:
+    pid_t child_ = 0;
+    int lifeline_ = -1;
+};
+
+}  // namespace ringscope
