@@ -1,5 +1,10 @@
 # Each NAME_fuzz.cpp is a libFuzzer program, and NAME.dict holds words for it. They need clang.
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzz.cpp)
 if(NOT RINGSCOPE_FUZZ)
+  # Never built; it puts them in the compilation database, for clang-tidy.
+  add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
+  target_link_libraries(fuzzers PRIVATE ringscope_core)
+  set_target_properties(fuzzers PROPERTIES UNITY_BUILD OFF)
   return()
 endif()
 
@@ -13,7 +18,6 @@ target_link_libraries(fuzzed_core PUBLIC $<TARGET_PROPERTY:ringscope_core,LINK_L
 target_compile_options(fuzzed_core PUBLIC -fsanitize=fuzzer-no-link)
 
 add_custom_target(fuzzers)
-file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzz.cpp)
 foreach(source ${fuzzers})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
