@@ -52,6 +52,7 @@ bool is_readable_folder(const std::string& location) {
 }
 
 std::unique_ptr<Source> open_tiff_source(const SourceSettings& settings, const std::stop_token& /*stop*/) {
+    if (auto recording = open_recording(settings.location, settings)) return recording;
     return open_tiff(settings.location, {settings.channel, settings.position});
 }
 
@@ -59,6 +60,15 @@ std::unique_ptr<Source> open_tiff_source(const SourceSettings& settings, const s
 constexpr auto source_kinds = std::to_array<SourceKind>({
     {[](const std::string& at) { return at == "demo" || at.starts_with("demo:"); }, open_demo,
      TakenOptions::mode, "the demo"},
+    {[](const std::string& at) { return at.starts_with("genicam:"); }, open_genicam_camera, TakenOptions::all,
+     "a camera"},
+    {[](const std::string& at) {
+         return at.starts_with("camera:") || at.starts_with("/dev/video") ||
+                file_type_at(at) == std::filesystem::file_type::character;
+     },
+     open_v4l2_camera, TakenOptions::all, "a camera"},
+    {[](const std::string& at) { return at.starts_with("gst:") || at.find("://") != std::string::npos; },
+     open_stream, TakenOptions::none, "a stream"},
     {is_readable_folder,
      [](const SourceSettings& settings, const std::stop_token& stop) {
          return open_folder(settings.location, {settings.channel, settings.position}, stop);
@@ -69,7 +79,7 @@ constexpr auto source_kinds = std::to_array<SourceKind>({
     {[](const std::string& at) { return image_kind_of(at) != ImageKind::none; },
      [](const SourceSettings& settings, const std::stop_token&) { return open_image(settings.location); },
      TakenOptions::none, "a file"},
-    {[](const std::string&) { return true; }, open_tiff_source, TakenOptions::none, "a file"},
+    {[](const std::string&) { return true; }, open_video_file, TakenOptions::none, "a file"},
 });
 
 std::vector<std::string_view> ignored_options(const SourceSettings& settings, TakenOptions taken) {
