@@ -3,7 +3,6 @@
 #include <QObject>
 #include <QString>
 
-#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -70,12 +69,12 @@ Q_SIGNALS:
     void source_opened();
     /// The user has asked for another source.
     void opening();
+    /// Not again until take_frame has been called.
     void frame_ready();
     void noticed(const ringscope::Notice& notice);
 
 private:
     void refresh();
-    void announce_frame();
     void fall_back(const Settings& refused, const Settings& in_force);
 
     PipelineFactory make_pipeline_;
@@ -84,7 +83,6 @@ private:
     EngineStatus status_;
     std::optional<Measurements> measurements_;
     std::map<const void*, std::vector<Point>> probes_;
-    std::atomic<bool> frame_announced_ = false;
     std::unique_ptr<QThreadPool> background_;
     std::unique_ptr<Engine> engine_;
 };

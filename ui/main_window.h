@@ -14,12 +14,20 @@ struct WindowOptions {
     bool use_gl = false;  ///< See opengl_works.
     /// The text of Help > Devices, with or without the self-check. Called off the GUI thread.
     std::function<std::string(bool self_check)> devices_report;
+    std::function<void()> first_frame_shown;
+};
+
+class Shell;
+
+/// As the first base of the window, it keeps the workspace alive until Qt has deleted the last widget.
+struct ShellOwner {
+    std::shared_ptr<Shell> shell;
 };
 
 /// Lays out the image and the panels. The model must outlive it.
-class MainWindow : public QMainWindow {
+class MainWindow : private ShellOwner, public QMainWindow {
 public:
-    explicit MainWindow(LiveModel& model, WindowOptions options = {});
+    explicit MainWindow(LiveModel& model, const WindowOptions& options = {});
     ~MainWindow() override;
 
     Workspace& workspace();
@@ -29,14 +37,11 @@ public:
     ViewMapping mapping() const;
 
 protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void changeEvent(QEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
-
-private:
-    class Shell;
-    std::unique_ptr<Shell> shell_;
 };
 
 }  // namespace ringscope::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QWidget>
+
+#include <optional>
+
+#include "ui/live_model.h"
+
+namespace ringscope::ui {
+
+/// The histogram of the frame on screen, zoomed to the data, with the display range as two handles.
+class HistogramView : public QWidget {
+public:
+    explicit HistogramView(LiveModel& model);
+
+    void set_logarithmic(bool logarithmic);
+    /// Where this value lies across the widget; at the edge if it is out of view.
+    double x_of(double value) const;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+
+private:
+    void refresh();
+    QRectF plot() const;
+    void paint_bins(QPainter& painter, const Measurements& frame) const;
+    void paint_limits(QPainter& painter, Range range) const;
+    void paint_axis(QPainter& painter, const Measurements& frame) const;
+
+    LiveModel& model_;
+    bool logarithmic_ = false;
+    Range shown_{0, 1};
+    std::optional<bool> dragging_lower_;
+};
+
+/// The display range: the typed one if there is one, else that of the frame on screen.
+std::optional<Range> display_range(const LiveModel& model);
+
+}  // namespace ringscope::ui

@@ -1,0 +1,268 @@
+#include <QAction>
+#include <QComboBox>
+#include <QDateTime>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSpinBox>
+
+#include "core/base/folders.h"
+#include "core/settings/limits.h"
+#include "core/settings/option_table.h"
+#include "ui/panels/panels.h"
+#include "ui/widgets/form.h"
+#include "ui/widgets/setting_controls.h"
+
+namespace ringscope::ui {
+namespace {
+
+using ReferenceKind = ReferenceSettings::Kind;
+
+constexpr int frames_in_a_correction = 32;
+constexpr int usual_baseline_frames = 30;
+constexpr const char* image_file_filter = "Images and stacks (*.tif *.tiff *.stk *.png)";
+
+void set_option(LiveModel& model, const std::string& name, const std::string& text) {
+    model.edit([&](Settings& settings) { settings = with_options(settings, {{name, text}}); });
+}
+
+QString operation_tooltip(Operation operation) {
+    switch (operation) {
+        case Operation::none: return "The image as it is";
+        case Operation::diff: return "How much each pixel differs from the reference: what moves lights up";
+        case Operation::subtract: return "The image minus the reference, with its sign";
+        case Operation::dff: return "The change in fluorescence as a fraction of the baseline";
+        case Operation::speckle: return "Laser speckle contrast around each pixel: low where blood flows";
+        case Operation::speckle_time: return "Speckle contrast of each pixel over time: sharper, and slower";
+        case Operation::flow: return "1/K² of the speckle contrast K: high where blood flows. Not a speed";
+    }
+    return {};
+}
+
+std::vector<ListEntry> operation_entries(LiveModel& model) {
+    std::vector<ListEntry> entries;
+    for (const OperationInfo& operation : operations) {
+        const auto choose = [&model, &operation] {
+            if (model.settings().process.operation == operation.value) return;
+            // Limits that suited the last operation would show the next one black or white.
+            model.edit([&](Settings& settings) {
+                settings = with_options(settings, {{"op", std::string(operation.name)},
+                                                   {"range", ""},
+                                                   {"threshold", ""},
+                                                   {"histogram-range", ""}});
+            });
+        };
+        entries.push_back({to_qt(operation.title), choose,
+                           model.settings().process.operation == operation.value,
+                           operation_tooltip(operation.value)});
+    }
+    return entries;
+}
+
+/// The reference that was chosen, or else the default that the engine took.
+ReferenceSettings reference_in_use(const LiveModel& model) {
+    const ProcessSettings& process = model.settings().process;
+    if (process.reference) return *process.reference;
+    if (process.operation != Operation::dff) return {};
+    const auto& recipe = model.status().recipe;
+    const bool known = recipe && recipe->reference.kind == Reference::Kind::first;
+    return {ReferenceKind::first, known ? recipe->reference.count : usual_baseline_frames};
+}
+
+std::vector<ListEntry> reference_entries(Workspace& workspace) {
+    LiveModel& model = workspace.model();
+    const ReferenceSettings current = reference_in_use(model);
+    const auto entry = [&](const QString& title, const ReferenceSettings& reference, const QString& tooltip) {
+        const bool chosen = current.kind == reference.kind;
+        const auto choose = [&model, reference = chosen ? current : reference] {
+            model.edit([&](Settings& settings) { settings.process.reference = reference; });
+        };
+        return ListEntry{title, choose, chosen, tooltip};
+    };
+    std::vector<ListEntry> entries{
+        entry("An earlier frame", {}, "The frame 1 or more before this one"),
+        entry("Mean of recent frames", {ReferenceKind::mean, usual_baseline_frames},
+              "A moving baseline, which follows bleaching"),
+        entry("Mean of first frames", {ReferenceKind::first, usual_baseline_frames},
+              "A fixed baseline, from the start or from \"Set baseline\"")};
+    const auto& source = model.status().source;
+    const std::int64_t last = std::min<std::int64_t>(source ? source->frames.value_or(10) : 10, 10) - 1;
+    entries.push_back(entry("Mean of chosen frames", {ReferenceKind::frames, 1, 0, last},
+                            "Files only. Type the frames, or drag across the traces"));
+    entries.back().enabled = source && source->seekable;
+    if (current.kind == ReferenceKind::file) {
+        entries.push_back({file_title(current.file), {}, true, to_qt(current.file)});
+    }
+    entries.push_back({"An image file…", [&workspace, &model] {
+                           const auto path = workspace.ask_open_path("Load a reference", image_file_filter);
+                           if (path) set_option(model, "reference", *path);
+                       }});
+    return entries;
+}
+
+QWidget* chosen_frames_field(LiveModel& model) {
+    const auto end_field = [&model](std::int64_t ReferenceSettings::*end, const QString& tooltip) {
+        QSpinBox* field = count_field(
+            model, 0, 99'999'999, [&model, end] { return static_cast<int>(reference_in_use(model).*end); },
+            [end](Settings& settings, int frame) {
+                ReferenceSettings& reference = settings.process.reference.value();
+                reference.first_frame = std::min<std::int64_t>(reference.first_frame, frame);
+                reference.last_frame = std::max<std::int64_t>(reference.last_frame, frame);
+                reference.*end = frame;
+            });
+        field->setToolTip(plain_tooltip(tooltip));
+        field->setMinimumWidth(50);
+        return field;
+    };
+    return side_by_side(
+        {end_field(&ReferenceSettings::first_frame, "The first frame of the baseline, from 0"),
+         end_field(&ReferenceSettings::last_frame, "The last frame of the baseline")});
+}
+
+QAction* add_set_baseline(Workspace& workspace) {
+    LiveModel& model = workspace.model();
+    QAction* action = add_action(
+        workspace.menu(Menu::process), "Set &baseline", Qt::Key_B,
+        "Take the next frames as the resting state that later ones are compared with", [&model] {
+            if (reference_in_use(model).kind == ReferenceKind::first)
+                return model.engine().restart_baseline();
+            model.edit([](Settings& settings) {
+                settings.process.reference = ReferenceSettings{ReferenceKind::first, usual_baseline_frames};
+            });
+        });
+    keep_showing(model, action, [&model, action] {
+        action->setEnabled(info_of(model.settings().process.operation).uses_reference);
+    });
+    return action;
+}
+
+void add_reference_rows(Workspace& workspace, QFormLayout* form) {
+    LiveModel& model = workspace.model();
+    QComboBox* kind = list_field(model, [&workspace] { return reference_entries(workspace); });
+    add_row(form, "Reference", kind, "What each frame is compared with");
+    QSpinBox* count = count_field(
+        model, 1, max_history_frames, [&model] { return reference_in_use(model).count; },
+        [&model](Settings& settings, int frames) {
+            settings.process.reference = ReferenceSettings{reference_in_use(model).kind, frames};
+        });
+    count->setToolTip(plain_tooltip("How many frames back, or how many frames are averaged"));
+    QAction* set_baseline = add_set_baseline(workspace);
+    QPushButton* button = make_button("Set baseline", {}, [set_baseline] { set_baseline->trigger(); });
+    button->setToolTip(set_baseline->toolTip());
+    QWidget* counted = side_by_side({count, button});
+    add_row(form, "Frames", counted, "The frames that make the reference");
+    QWidget* chosen = chosen_frames_field(model);
+    add_row(form, "From, to", chosen, "The frames that make the baseline, both included");
+    keep_showing(model, form, [&model, form, kind, counted, chosen] {
+        const bool used = info_of(model.settings().process.operation).uses_reference;
+        const ReferenceKind now = reference_in_use(model).kind;
+        show_row(form, kind, used);
+        show_row(form, counted, used && now != ReferenceKind::frames && now != ReferenceKind::file);
+        show_row(form, chosen, used && now == ReferenceKind::frames);
+    });
+}
+
+void add_window_rows(LiveModel& model, QFormLayout* form) {
+    const ProcessSettings& process = model.settings().process;
+    const auto in_use = [&process] {
+        return process.window.value_or(info_of(process.operation).default_window);
+    };
+    QSpinBox* spatial = count_field(model, min_spatial_window, max_spatial_window, in_use,
+                                    [](Settings& settings, int side) { settings.process.window = side | 1; });
+    spatial->setSingleStep(2);
+    spatial->setSuffix(" pixels");
+    add_row(form, "Window", spatial,
+            "The side of the square in which contrast is measured. Larger is smoother");
+    QSpinBox* temporal =
+        count_field(model, min_temporal_window, max_history_frames, in_use,
+                    [](Settings& settings, int frames) { settings.process.window = frames; });
+    temporal->setSuffix(" frames");
+    add_row(form, "Window", temporal, "How many frames the contrast is measured over. More is smoother");
+    keep_showing(model, form, [&process, form, spatial, temporal] {
+        show_row(form, spatial,
+                 process.operation == Operation::speckle || process.operation == Operation::flow);
+        show_row(form, temporal, process.operation == Operation::speckle_time);
+    });
+}
+
+/// `option` is "dark" or "flat".
+void capture_correction(LiveModel& model, const std::string& option) {
+    if (!model.attempt([] { std::filesystem::create_directories(data_folder()); })) return;
+    const std::string when = QDateTime::currentDateTime().toString("_yyyy-MM-dd_HH-mm-ss-zzz").toStdString();
+    const std::filesystem::path path = data_folder() / (option + when + ".tif");
+    model.notify(
+        Notice::Level::info,
+        QString("Averaging %1 frames for the %2 frame…").arg(frames_in_a_correction).arg(to_qt(option)));
+    model.engine().capture_mean(frames_in_a_correction, path, [&model, option, path] {
+        model.post([&model, option, path] { set_option(model, option, path); });
+    });
+}
+
+QWidget* correction_field(Workspace& workspace, const std::string& option, const QString& before_capture) {
+    LiveModel& model = workspace.model();
+    QComboBox* file = list_field(model, [&workspace, &model, option] {
+        const std::string current = option_named(option).print(model.settings());
+        std::vector<ListEntry> entries{
+            {"None", [&model, option] { set_option(model, option, {}); }, current.empty()}};
+        if (!current.empty()) entries.push_back({file_title(current), {}, true, to_qt(current)});
+        entries.push_back({"Load a file…", [&workspace, &model, option] {
+                               const auto path = workspace.ask_open_path("Load a " + to_qt(option) + " frame",
+                                                                         image_file_filter);
+                               if (path) set_option(model, option, *path);
+                           }});
+        return entries;
+    });
+    file->setToolTip(plain_tooltip("The image in use. A stack is averaged"));
+    QPushButton* capture = make_button(
+        "Capture",
+        before_capture +
+            QString(", then click: the next %1 frames are averaged and saved").arg(frames_in_a_correction),
+        [&model, option] { capture_correction(model, option); });
+    capture->setAccessibleName("Capture " + to_qt(option));
+    keep_showing(model, capture, [&model, capture] {
+        capture->setEnabled(model.status().source && model.status().source->live);
+    });
+    return side_by_side({file, capture});
+}
+
+void add_correction_section(Workspace& workspace, QWidget* panel) {
+    LiveModel& model = workspace.model();
+    const ProcessSettings& process = model.settings().process;
+    QFormLayout* form = add_section(panel, "Before the operation");
+    add_row(form, "Crop", option_field(model, "crop", "Whole frame"),
+            "The part to process, as X,Y,WIDTH,HEIGHT. You can also drag it with the crop tool");
+    add_row(form, "Dark frame", correction_field(workspace, "dark", "Block all light"),
+            "What the camera gives with no light. It is subtracted from every frame");
+    add_row(form, "Offset", option_field(model, "offset", "None"),
+            "One number to subtract in place of a dark frame, such as the camera's offset or the background");
+    add_row(form, "Flat field", correction_field(workspace, "flat", "Show an evenly lit, empty field"),
+            "An image of an even sample. Dividing by it evens out the illumination");
+    QSpinBox* bin = count_field(
+        model, 1, max_bin, [&process] { return process.bin; },
+        [](Settings& settings, int side) { settings.process.bin = side; });
+    bin->setSpecialValueText("Off");
+    bin->setSuffix(" pixels");
+    add_row(form, "Bin", bin, "Averages square blocks of pixels: less noise, less detail");
+    QSpinBox* average = count_field(
+        model, 1, max_history_frames, [&process] { return process.average; },
+        [](Settings& settings, int frames) { settings.process.average = frames; });
+    average->setSpecialValueText("Off");
+    average->setSuffix(" frames");
+    add_row(form, "Average", average, "A running average of the last frames: less noise, slower response");
+}
+
+}  // namespace
+
+void install_process_panel(Workspace& workspace) {
+    LiveModel& model = workspace.model();
+    auto* panel = new QWidget;
+    QFormLayout* form = add_section(panel, {});
+    add_row(form, "Operation", list_field(model, [&model] { return operation_entries(model); }),
+            "What is computed from each frame");
+    add_reference_rows(workspace, form);
+    add_window_rows(model, form);
+    add_correction_section(workspace, panel);
+    workspace.add_to_tab(SideTab::process, panel);
+}
+
+}  // namespace ringscope::ui

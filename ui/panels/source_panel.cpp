@@ -1,0 +1,131 @@
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSpinBox>
+
+#include "core/sources/demo/demo_source.h"
+#include "ui/panels/panels.h"
+#include "ui/shell/open_files.h"
+#include "ui/widgets/form.h"
+#include "ui/widgets/setting_controls.h"
+
+namespace ringscope::ui {
+namespace {
+
+std::vector<ListEntry> source_entries(Workspace& workspace) {
+    LiveModel& model = workspace.model();
+    std::string current = model.settings().source.location;
+    if (current == "demo") current = demo_listings.front().location;
+    std::vector<ListEntry> entries;
+    bool listed = false;
+    const auto add = [&](const QString& title, const std::string& location) {
+        entries.push_back({title, [&model, location] { model.open({.location = location}); },
+                           location == current, to_qt(location)});
+        listed = listed || location == current;
+    };
+    for (const DemoListing& demo : demo_listings) add(to_qt(demo.title), std::string(demo.location));
+    for (const QString& recent : recent_sources(workspace)) add(source_title(recent), recent.toStdString());
+    if (!listed) add(source_title(to_qt(current)), current);
+    return entries;
+}
+
+/// A choice among a file's channels or positions, shown only where there are several.
+void add_plane_row(LiveModel& model, QFormLayout* form, const QString& label, int SourceInfo::*count,
+                   std::optional<int> SourceSettings::*chosen, const QString& tooltip) {
+    const auto how_many = [&model, count] {
+        return model.status().source ? *model.status().source.*count : 1;
+    };
+    QComboBox* field = list_field(model, [&model, how_many, chosen] {
+        std::vector<ListEntry> entries;
+        for (int index = 0; index < how_many(); ++index) {
+            const auto choose = [&model, chosen, index] {
+                model.edit([&](Settings& settings) { settings.source.*chosen = index; });
+            };
+            entries.push_back(
+                {QString::number(index), choose, (model.settings().source.*chosen).value_or(0) == index});
+        }
+        return entries;
+    });
+    add_row(form, label, field, tooltip);
+    keep_showing(model, field, [form, field, how_many] { show_row(form, field, how_many() > 1); });
+}
+
+std::vector<ListEntry> demo_format_entries(LiveModel& model) {
+    std::vector<ListEntry> entries;
+    for (const auto& format : pixel_formats) {
+        const auto choose = [&model, &format] {
+            model.edit([&](Settings& settings) { settings.source.format = format.value; });
+        };
+        const auto& source = model.status().source;
+        entries.push_back({to_qt(format.name), choose, source && source->format.pixel == format.value});
+    }
+    return entries;
+}
+
+void add_demo_rows(LiveModel& model, QFormLayout* form) {
+    QLineEdit* size = option_field(model, "size", {});
+    add_row(form, "Size", size,
+            "The demo's frame size, as WIDTHxHEIGHT. Type your camera's to try this computer");
+    QComboBox* format = list_field(model, [&model] { return demo_format_entries(model); });
+    add_row(form, "Format", format, "The demo's kind of pixel: grey with so many bits, or colour");
+    QLineEdit* rate = option_field(model, "fps", {});
+    add_row(form, "Frames/s", rate, "The demo's frame rate. 0 runs it as fast as this computer can");
+    keep_showing(model, form, [&model, form, size, format, rate] {
+        const std::string& location = model.settings().source.location;
+        const bool demo = location == "demo" || location.starts_with("demo:");
+        for (QWidget* field : std::initializer_list<QWidget*>{size, format, rate})
+            show_row(form, field, demo);
+        if (const auto& source = model.status().source) {
+            size->setPlaceholderText(
+                QString("%1x%2").arg(source->format.size.width).arg(source->format.size.height));
+            rate->setPlaceholderText(source->fps ? number_text(*source->fps) : QString());
+        }
+    });
+}
+
+}  // namespace
+
+void install_source_panel(Workspace& workspace) {
+    LiveModel& model = workspace.model();
+    auto* panel = new QWidget;
+    QFormLayout* form = add_section(panel, {});
+    QComboBox* picker = list_field(model, [&workspace] { return source_entries(workspace); });
+    picker->setAccessibleName("Source");
+    add_row(form, {}, picker, "What is shown: a demo, or something that you opened lately");
+    form->addRow(side_by_side(
+        {make_button("File…", "Open a TIFF stack, a video or an image. You can also drop it on the window",
+                     [&workspace] { ask_and_open_file(workspace); }),
+         make_button("Folder…", "Play a folder of images in the order of their names",
+                     [&workspace] { ask_and_open_folder(workspace); }),
+         make_button("Stream…", "Open a network stream or a GStreamer pipeline",
+                     [&workspace] { ask_and_open_stream(workspace); })}));
+    add_plane_row(model, form, "Channel", &SourceInfo::channels, &SourceSettings::channel,
+                  "Which of the file's channels to play, counted from 0");
+    add_plane_row(model, form, "Position", &SourceInfo::positions, &SourceSettings::position,
+                  "Which of the file's stage positions to play, counted from 0");
+    add_demo_rows(model, form);
+    workspace.add_to_tab(SideTab::source, panel);
+}
+
+void install_source_details(Workspace& workspace) {
+    LiveModel& model = workspace.model();
+    auto* panel = new QWidget;
+    QFormLayout* form = add_section(panel, "Calibration");
+    QLineEdit* pixel = option_field(model, "pixel-size", {});
+    add_row(form, "Pixel size", pixel,
+            "The width of a pixel on the sample in µm, for the scale bar and areas");
+    QLineEdit* interval = option_field(model, "frame-interval", {});
+    add_row(form, "Frame interval", interval, "Seconds from frame to frame, for a file that does not know");
+    keep_showing(model, panel, [&model, form, pixel, interval] {
+        const SourceInfo source = model.status().source.value_or(SourceInfo{});
+        pixel->setPlaceholderText(source.pixel_size_um ? number_text(*source.pixel_size_um) + " µm"
+                                                       : "Unknown (µm)");
+        interval->setPlaceholderText(source.fps ? number_text(1 / *source.fps, 4) + " s"
+                                                : "Unknown (seconds)");
+        show_row(form, interval, !source.live || model.settings().source.frame_interval_s);
+    });
+    workspace.add_to_tab(SideTab::source, panel);
+}
+
+}  // namespace ringscope::ui

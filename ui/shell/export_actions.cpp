@@ -1,0 +1,214 @@
+#include "ui/shell/export_actions.h"
+
+#include <QBuffer>
+#include <QImage>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+
+#include <array>
+
+#include "core/base/error.h"
+#include "core/base/whole_file.h"
+#include "core/files/tiff_writer.h"
+#include "ui/view/remarks.h"
+#include "ui/widgets/form.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/setting_controls.h"
+
+namespace ringscope::ui {
+namespace {
+
+struct ExportKind {
+    const char* entry;
+    const char* tooltip;
+    const char* filter;
+    const char* ending;
+    std::filesystem::path ExportPaths::*path;
+};
+
+constexpr std::array export_kinds{
+    ExportKind{"Processed view as a &movie…", "The image in its colours, for a talk",
+               "MP4 movies (*.mp4);;RGB TIFF stacks (*.tif)", "_view.mp4", &ExportPaths::rendered},
+    ExportKind{"Processed &values as a stack…", "The true values, for ImageJ", "TIFF stacks (*.tif *.tiff)",
+               "_processed.tif", &ExportPaths::values},
+    ExportKind{"&Statistics…", "Lowest, highest, mean and standard deviation", "Tables (*.csv)", "_stats.csv",
+               &ExportPaths::stats},
+    ExportKind{"&Histograms…", "The counts of 256 bins", "Tables (*.csv)", "_histograms.csv",
+               &ExportPaths::histogram},
+};
+
+/// Runs one export at a time. A file goes through an engine of its own, whole and at full speed, while the
+/// view stays free. A live source is exported from now until the user stops it.
+class ExportRun : public QObject {
+public:
+    explicit ExportRun(Workspace& workspace) : QObject(workspace.window()), model_(workspace.model()) {
+        workspace.add_status_widget(status_);
+        status_->hide();
+        connect(&model_, &LiveModel::refreshed, this, &ExportRun::refresh);
+    }
+
+    bool running() const { return whole_file_ || live_; }
+
+    void start(const ExportPaths& paths) {
+        const auto& source = model_.status().source;
+        if (!source || running()) return;
+        std::error_code ignored;
+        const bool has_an_end =
+            source->frames || std::filesystem::exists(model_.settings().source.location, ignored);
+        if (!source->live && has_an_end) {
+            start_on_whole_file(paths);
+        } else {
+            start_live(paths);
+        }
+        progress_->setText("Exporting");
+        status_->show();
+    }
+
+    void stop() {
+        // Finishing waits for the disk.
+        if (whole_file_) model_.run_in_background([engine = std::move(whole_file_)] { engine->finish(); });
+        if (live_) {
+            model_.engine().finish_exports();
+            model_.edit(
+                [&](Settings& settings) { settings.display.zoom_histogram = live_->zoomed_histogram; });
+            live_.reset();
+        }
+        status_->hide();
+    }
+
+private:
+    struct Live {
+        bool zoomed_histogram = false;
+    };
+
+    void start_on_whole_file(const ExportPaths& paths) {
+        Settings settings = model_.settings();
+        settings.transfer.output = Strategy::automatic;  // There is no view to share a buffer with.
+        settings.display.zoom_histogram = false;
+        const auto& shown = model_.measurements();
+        if (settings.display.range_mode == RangeMode::automatic && shown &&
+            shown->range.lo < shown->range.hi) {
+            settings.display.range_mode = RangeMode::fixed;
+            settings.display.range = shown->range;
+        }
+        Engine::Callbacks callbacks;
+        callbacks.notice = [&model = model_](const Notice& notice) {
+            model.post([&model, notice] { emit model.noticed(notice); });
+        };
+        whole_file_ =
+            std::make_shared<Engine>(Engine::Mode::batch, model_.pipeline_factory(), std::move(callbacks));
+        whole_file_->start_exports(paths);
+        whole_file_->apply(settings);
+    }
+
+    void start_live(const ExportPaths& paths) {
+        live_ = Live{model_.settings().display.zoom_histogram};
+        // Rows whose bins moved with the data could not be compared.
+        if (!paths.histogram.empty())
+            model_.edit([](Settings& settings) { settings.display.zoom_histogram = false; });
+        model_.engine().start_exports(paths);
+    }
+
+    void refresh() {
+        if (live_ && !model_.engine().status().exporting) stop();
+        if (!whole_file_) return;
+        const EngineStatus status = whole_file_->status();
+        if (status.state == RunState::ended || status.state == RunState::failed) return stop();
+        const std::int64_t frames = status.source ? status.source->frames.value_or(0) : 0;
+        if (frames > 0)
+            progress_->setText(QString("Exporting %1%").arg(100 * status.frames_processed / frames));
+    }
+
+    LiveModel& model_;
+    std::shared_ptr<Engine> whole_file_;
+    std::optional<Live> live_;
+    QLabel* progress_ = new QLabel;
+    QWidget* status_ =
+        side_by_side({progress_, make_button("Stop export", "End the export here. What was written stays",
+                                             [this] { stop(); })});
+};
+
+void save_png(const std::filesystem::path& path, const Image& rgb) {
+    const QImage image(rgb.view().samples<uchar>().data(), rgb.format.size.width, rgb.format.size.height,
+                       static_cast<qsizetype>(rgb.format.row_bytes()), QImage::Format_RGB888);
+    QBuffer encoded;
+    if (!image.save(&encoded, "PNG")) throw Error("Cannot make a PNG of this frame. Save it as a TIFF.");
+    replace_whole_file(path, {encoded.data().data(), static_cast<std::size_t>(encoded.size())});
+}
+
+/// The frame is taken at the click, not once a name has been typed.
+void take_snapshot(Workspace& workspace, bool true_values) {
+    LiveModel& model = workspace.model();
+    const auto ask_and_save = [&workspace, &model, true_values](const std::shared_ptr<Snapshot>& taken) {
+        const QString frame = QString("_frame%1").arg(taken->measurements.stamp.number);
+        const auto pixel_size_um = result_pixel_size_um(model.status());
+        const auto path =
+            true_values
+                ? workspace.ask_save_path("Save a snapshot", "True values (*.tif *.tiff)", frame + ".tif")
+                : workspace.ask_save_path("Save a picture", "Pictures (*.png)", frame + ".png");
+        if (!path) return;
+        model.run_in_background(
+            [taken, true_values, pixel_size_um, path = *path] {
+                if (true_values) return save_tiff(path, taken->values.view(), pixel_size_um);
+                save_png(path, taken->rendered);
+            },
+            [&model, path = *path] { model.notify(Notice::Level::info, "Saved " + to_qt(path.string())); });
+    };
+    model.engine().snapshot([&model, ask_and_save](Snapshot snapshot) {
+        model.post(
+            [ask_and_save, taken = std::make_shared<Snapshot>(std::move(snapshot))] { ask_and_save(taken); });
+    });
+}
+
+void add_snapshot_actions(Workspace& workspace) {
+    QMenu* menu = workspace.menu(Menu::file);
+    QAction* values = add_action(menu, "&Snapshot with true values…", QKeySequence::Save,
+                                 "Save this frame's measured values as a TIFF, for ImageJ",
+                                 [&workspace] { take_snapshot(workspace, true); });
+    QAction* picture = add_action(menu, "Snapshot as a &picture…", Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+                                  "Save this frame in its colours as a PNG, for a slide",
+                                  [&workspace] { take_snapshot(workspace, false); });
+    values->setIcon(icon(Icon::snapshot));
+    workspace.add_to_toolbar(ToolbarGroup::record, values);
+    keep_showing(workspace.model(), menu, [&model = workspace.model(), values, picture] {
+        for (QAction* action : {values, picture}) action->setEnabled(model.measurements().has_value());
+    });
+}
+
+}  // namespace
+
+void install_export_actions(Workspace& workspace) {
+    LiveModel& model = workspace.model();
+    add_snapshot_actions(workspace);
+    QMenu* menu = workspace.menu(Menu::exports);
+    auto* run = new ExportRun(workspace);
+    for (const ExportKind& kind : export_kinds) {
+        const QString tooltip =
+            QString(kind.tooltip) + ": every frame of a file, or from a camera until you stop it";
+        QAction* action = add_action(menu, kind.entry, {}, tooltip, [&workspace, run, &kind] {
+            const auto path = workspace.ask_save_path("Export", kind.filter, kind.ending);
+            if (!path) return;
+            ExportPaths paths{.overwrite = true};
+            paths.*kind.path = *path;
+            run->start(paths);
+        });
+        keep_showing(model, action, [&model, run, action] {
+            action->setEnabled(model.status().source && !run->running() && !model.status().exporting);
+        });
+    }
+    QAction* stop = add_action(menu, "Stop the e&xport", {}, "End the export here. What was written stays",
+                               [run] { run->stop(); });
+    keep_showing(model, stop, [run, stop] { stop->setEnabled(run->running()); });
+    menu->addSeparator();
+    add_action(
+        menu, "Timing &log…", Qt::CTRL | Qt::Key_E,
+        "Where each frame's time went since the source was opened, as a table or as a trace for Perfetto",
+        [&workspace, &model] {
+            const auto path = workspace.ask_save_path(
+                "Export the timing log", "Tables (*.csv);;Traces for Perfetto (*.json)", "_timing.csv");
+            if (path) model.engine().save_timing_log(*path, true);
+        });
+}
+
+}  // namespace ringscope::ui

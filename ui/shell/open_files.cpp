@@ -1,0 +1,116 @@
+#include "ui/shell/open_files.h"
+
+#include <QFileInfo>
+#include <QInputDialog>
+#include <QMenu>
+#include <QUrl>
+
+#include "core/settings/presets.h"
+#include "ui/shell/file_dialogs.h"
+#include "ui/widgets/form.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/setting_controls.h"
+
+namespace ringscope::ui {
+namespace {
+
+constexpr const char* recent_sources_key = "source/recent";
+constexpr qsizetype most_recent_sources = 10;
+
+void note_as_recent(Workspace& workspace) {
+    QString location = to_qt(workspace.model().settings().source.location);
+    if (location == "demo" || location.startsWith("demo:") || !QUrl(location).password().isEmpty()) return;
+    if (!location.contains(':')) location = QFileInfo(location).absoluteFilePath();
+    QStringList recent = recent_sources(workspace);
+    recent.removeAll(location);
+    recent.prepend(location);
+    workspace.remember(recent_sources_key, recent.mid(0, most_recent_sources));
+}
+
+void fill_recent_menu(Workspace& workspace, QMenu* menu) {
+    menu->clear();
+    for (const QString& location : recent_sources(workspace)) {
+        add_action(menu, source_title(location).replace('&', "&&"), {}, location,
+                   [&workspace, location] { open_by_kind(workspace, location); });
+    }
+    if (menu->isEmpty()) menu->addAction("Nothing yet")->setEnabled(false);
+}
+
+}  // namespace
+
+void install_open_actions(Workspace& workspace) {
+    QMenu* menu = workspace.menu(Menu::file);
+    QAction* open = add_action(menu, "&Open…", QKeySequence::Open, "Open a TIFF stack, a video or an image",
+                               [&workspace] { ask_and_open_file(workspace); });
+    open->setIcon(icon(Icon::open));
+    workspace.add_to_toolbar(ToolbarGroup::source, open);
+    add_action(menu, "Open a &folder…", Qt::CTRL | Qt::SHIFT | Qt::Key_O,
+               "Play a folder of images in the order of their names",
+               [&workspace] { ask_and_open_folder(workspace); });
+    add_action(menu, "Open a s&tream…", {}, "Open a network stream or a GStreamer pipeline",
+               [&workspace] { ask_and_open_stream(workspace); });
+    add_action(menu, "Open the &demo", {}, "A simulated camera, for trying things out",
+               [&workspace] { workspace.model().open({}); });
+    QMenu* recent = menu->addMenu("Open &recent");
+    QObject::connect(recent, &QMenu::aboutToShow, recent,
+                     [&workspace, recent] { fill_recent_menu(workspace, recent); });
+    QObject::connect(&workspace.model(), &LiveModel::source_opened, recent,
+                     [&workspace] { note_as_recent(workspace); });
+    menu->addSeparator();
+}
+
+void ask_and_open_file(Workspace& workspace) {
+    const auto path = workspace.ask_open_path(
+        "Open",
+        "Stacks, videos and images (*.tif *.tiff *.btf *.tf8 *.stk *.avi *.mp4 *.mov *.mkv *.webm *.png "
+        "*.jpg *.jpeg *.bmp *.pgm)");
+    if (path) open_by_kind(workspace, to_qt(path->string()));
+}
+
+void ask_and_open_folder(Workspace& workspace) {
+    const auto path = run_folder_dialog(workspace.window(), "Open a folder of images",
+                                        workspace.remembered("files/folder").toString());
+    if (path) workspace.model().open({.location = *path});
+}
+
+void ask_and_open_stream(Workspace& workspace) {
+    const QString location =
+        QInputDialog::getText(
+            workspace.window(), "Open a stream",
+            "An address such as rtsp://camera/live, or gst: followed by a GStreamer pipeline:")
+            .trimmed();
+    if (!location.isEmpty()) workspace.model().open({.location = location.toStdString()});
+}
+
+void open_by_kind(Workspace& workspace, const QString& location) {
+    LiveModel& model = workspace.model();
+    const QString ending = location.startsWith('/') ? QFileInfo(location).suffix().toLower() : QString();
+    if (ending == "lut") {
+        model.edit([&](Settings& settings) { settings.display.lut = location.toStdString(); });
+    } else if (ending == "json") {
+        apply_preset_file(model, to_path(location));
+    } else {
+        model.open({.location = location.toStdString()});
+    }
+}
+
+void apply_preset_file(LiveModel& model, const std::filesystem::path& path) {
+    const auto preset = std::make_shared<Preset>();
+    model.run_in_background(
+        [preset, path] { *preset = load_preset(path); },
+        [&model, preset] {
+            model.edit([&](Settings& settings) { settings = with_preset(settings, *preset); });
+        });
+}
+
+QStringList recent_sources(const Workspace& workspace) {
+    return workspace.remembered(recent_sources_key).toStringList();
+}
+
+QString source_title(const QString& location) {
+    if (location.startsWith("gst:")) return location.left(60);
+    if (location.contains("://")) return QUrl(location).toDisplayString();
+    return file_title(location.toStdString());
+}
+
+}  // namespace ringscope::ui

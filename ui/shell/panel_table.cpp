@@ -1,0 +1,22 @@
+#include "ui/shell/panel_table.h"
+
+#include <array>
+
+#include "ui/panels/panels.h"
+#include "ui/shell/export_actions.h"
+#include "ui/shell/open_files.h"
+#include "ui/view/crop_tool.h"
+
+namespace ringscope::ui {
+
+void install_panels(Workspace& workspace) {
+    // Within a tab, a menu or a group of the toolbar, things appear in this order.
+    constexpr std::array installers{
+        install_open_actions,   install_export_actions, install_source_panel,
+        install_source_details, install_preset_panel,   install_process_panel,
+        install_crop_tool,      install_display_panel,  install_transfer_panel,
+    };
+    for (const auto install : installers) install(workspace);
+}
+
+}  // namespace ringscope::ui

@@ -1,0 +1,175 @@
+#include "ui/view/annotations.h"
+
+#include <QPainter>
+
+#include <cmath>
+
+#include "ui/view/viewport.h"
+#include "ui/widgets/form.h"
+
+namespace ringscope::ui {
+namespace {
+
+constexpr double annotation_margin = 10;
+/// "Preparing" for less than this many refreshes would only flicker.
+constexpr int refreshes_before_banner = 4;
+
+QString quantity_of(Operation operation) {
+    switch (operation) {
+        case Operation::none: return {};
+        case Operation::diff: return "|ΔF|";
+        case Operation::subtract: return "ΔF";
+        case Operation::dff: return "ΔF/F";
+        case Operation::flow: return "1/K²";
+        default: return "K";
+    }
+}
+
+/// The largest of 1, 2, 5, 10, 20, ... that is no more than `most`.
+double round_length(double most) {
+    const double decade = std::pow(10.0, std::floor(std::log10(most)));
+    return decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
+}
+
+QString length_text(double um) {
+    if (um >= 1000) return number_text(um / 1000) + " mm";
+    return um >= 1 ? number_text(um) + " µm" : number_text(um * 1000) + " nm";
+}
+
+/// Returns the chip's place, which has its top right corner at `corner`.
+QRectF paint_chip(QPainter& painter, QPointF corner, const QString& text, const QColor& colour) {
+    const QSizeF size = painter.fontMetrics().size(Qt::TextSingleLine, text) + QSize(16, 8);
+    const QRectF chip(corner - QPointF(size.width(), 0), size);
+    paint_plate(painter, chip);
+    painter.setPen(colour);
+    painter.drawText(chip, Qt::AlignCenter, text);
+    return chip;
+}
+
+}  // namespace
+
+QImage colour_strip(const ColourMap& colours) {
+    QImage strip(static_cast<int>(colours.size()), 1, QImage::Format_RGB32);
+    int x = 0;
+    for (const Rgb& colour : colours) strip.setPixel(x++, 0, qRgb(colour.r, colour.g, colour.b));
+    return strip;
+}
+
+void paint_plate(QPainter& painter, const QRectF& area) {
+    painter.setPen(QColor(255, 255, 255, 24));
+    painter.setBrush(QColor(20, 22, 27, 220));
+    painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+}
+
+Annotations::Annotations(LiveModel& model, Viewport& viewport)
+    : QObject(&viewport), model_(model), viewport_(viewport) {
+    viewport.set_annotations([this](QPainter& painter) { paint(painter); });
+    connect(&model, &LiveModel::refreshed, this, &Annotations::refresh);
+}
+
+void Annotations::show_colour_bar(bool shown) {
+    colour_bar_ = shown;
+    viewport_.repaint_layers();
+}
+
+void Annotations::show_scale_bar(bool shown) {
+    scale_bar_ = shown;
+    viewport_.repaint_layers();
+}
+
+void Annotations::refresh() {
+    const EngineStatus& status = model_.status();
+    Content content{.colours = status.colours,
+                    .pixel_size_um = result_pixel_size_um(status),
+                    .remarks = remarks_on(model_),
+                    .banner = banner_for(status)};
+    if (model_.measurements()) content.range = model_.measurements()->range;
+    if (status.recipe) content.quantity = quantity_of(status.recipe->operation);
+    refreshes_with_banner_ =
+        content.banner ? std::min(refreshes_with_banner_ + 1, refreshes_before_banner) : 0;
+    if (content.banner && !content.banner->alarms && refreshes_with_banner_ < refreshes_before_banner) {
+        content.banner.reset();
+    }
+    if (content == content_) return;
+    content_ = std::move(content);
+    viewport_.repaint_layers();
+}
+
+void Annotations::paint(QPainter& painter) const {
+    if (!viewport_.mapping().image.isEmpty()) {
+        if (colour_bar_ && content_.range) paint_colour_bar(painter);
+        if (scale_bar_ && content_.pixel_size_um) paint_scale_bar(painter);
+        paint_remarks(painter);
+    }
+    if (content_.banner) paint_banner(painter);
+}
+
+void Annotations::paint_colour_bar(QPainter& painter) const {
+    const double line = painter.fontMetrics().height();
+    const QSizeF size(200, line + 24);
+    const QRectF plate(viewport_.width() - annotation_margin - size.width(),
+                       viewport_.height() - annotation_margin - size.height(), size.width(), size.height());
+    paint_plate(painter, plate);
+    const QRectF strip(plate.left() + 8, plate.top() + 8, plate.width() - 16, 9);
+    painter.drawImage(strip, colour_strip(content_.colours));
+    const QRectF labels(strip.left(), strip.bottom() + 3, strip.width(), line);
+    painter.setPen(overlay_text);
+    painter.drawText(labels, Qt::AlignLeft, number_text(content_.range->lo, 3));
+    painter.drawText(labels, Qt::AlignRight, number_text(content_.range->hi, 3));
+    painter.setPen(overlay_muted);
+    painter.drawText(labels, Qt::AlignHCenter, content_.quantity);
+}
+
+void Annotations::paint_scale_bar(QPainter& painter) const {
+    const double um_per_unit = *content_.pixel_size_um / viewport_.mapping().zoom;
+    const double um = round_length(140 * um_per_unit);
+    const double length = um / um_per_unit;
+    const QSizeF size(length + 16, painter.fontMetrics().height() + 24);
+    const QRectF plate({annotation_margin, viewport_.height() - annotation_margin - size.height()}, size);
+    paint_plate(painter, plate);
+    painter.fillRect(QRectF(plate.left() + 8, plate.top() + 10, length, 4), overlay_text);
+    painter.setPen(overlay_text);
+    painter.drawText(plate.adjusted(0, 20, 0, 0), Qt::AlignHCenter, length_text(um));
+}
+
+void Annotations::paint_remarks(QPainter& painter) const {
+    QPointF corner(viewport_.width() - annotation_margin, annotation_margin);
+    if (const auto panes = viewport_.panes(); panes.size() > 1) {
+        paint_chip(painter, panes.front().pane.topRight() + QPointF(-annotation_margin, annotation_margin),
+                   "Raw", overlay_text);
+        corner.ry() = paint_chip(painter, corner, "Processed", overlay_text).bottom() + 4;
+    }
+    for (const Remark& remark : content_.remarks) {
+        const QColor colour = remark.warns ? overlay_warning : overlay_text;
+        corner.ry() = paint_chip(painter, corner, remark.text, colour).bottom() + 4;
+    }
+}
+
+void Annotations::paint_banner(QPainter& painter) const {
+    const Banner& banner = *content_.banner;
+    if (banner.alarms) painter.fillRect(viewport_.rect(), QColor(0, 0, 0, 130));
+    constexpr int flags = Qt::AlignHCenter | Qt::TextWordWrap;
+    const QRect room(0, 0, std::min(440, viewport_.width() - 60), viewport_.height());
+    const int detail_height =
+        banner.detail.isEmpty() ? 0
+                                : painter.fontMetrics().boundingRect(room, flags, banner.detail).height() + 6;
+    const QFont body = painter.font();
+    QFont heading = body;
+    heading.setBold(true);
+    heading.setPointSizeF(body.pointSizeF() * 1.35);
+    const int title_height = QFontMetrics(heading).height();
+
+    QRectF text(0, 0, room.width(), title_height + detail_height);
+    // Only an alarm may cover the middle of an image.
+    const bool centred = banner.alarms || viewport_.mapping().image.isEmpty();
+    text.moveCenter({viewport_.width() / 2.0, viewport_.height() * (centred ? 0.5 : 0.78)});
+    paint_plate(painter, text.adjusted(-18, -14, 18, 14));
+    painter.setFont(heading);
+    painter.setPen(banner.alarms ? overlay_error : overlay_text);
+    painter.drawText(text, flags, banner.title);
+    painter.setFont(body);
+    painter.setPen(overlay_text);
+    painter.drawText(text.adjusted(0, title_height + 6, 0, 0), flags, banner.detail);
+}
+
+}  // namespace ringscope::ui

@@ -1,0 +1,79 @@
+#include "ui/view/remarks.h"
+
+#include "ui/widgets/form.h"
+
+namespace ringscope::ui {
+namespace {
+
+void add_remarks_on_recipe(const Recipe& recipe, const Measurements& frame, std::vector<Remark>& remarks) {
+    if (frame.baseline_pending) {
+        remarks.push_back({QString("Collecting the baseline (%1 frames)").arg(recipe.reference.count), true});
+    }
+    if (recipe.operation == Operation::dff && !recipe.dark && !recipe.offset) {
+        remarks.push_back({"No dark frame or offset: ΔF/F reads too low", true});
+    }
+    if (recipe.operation == Operation::flow) remarks.push_back({"Flow is relative (1/K²), not a speed"});
+}
+
+}  // namespace
+
+std::vector<Remark> remarks_on(const LiveModel& model) {
+    const EngineStatus& status = model.status();
+    const auto& frame = model.measurements();
+    std::vector<Remark> remarks;
+    if (!frame || !status.recipe || !status.source) return remarks;
+
+    if (status.state == RunState::paused && status.source->live) {
+        remarks.push_back({"View frozen; the source runs on", true});
+    }
+    add_remarks_on_recipe(*status.recipe, *frame, remarks);
+    if (model.settings().display.range_mode == RangeMode::follow) {
+        remarks.push_back({"Contrast follows the image"});
+    }
+    if (frame->repeated) {
+        remarks.push_back(
+            {QString("This frame repeats the last (%1 so far)").arg(status.frames_repeated), true});
+    } else if (status.frames_repeated > 0) {
+        remarks.push_back({QString("Repeated frames: %1").arg(status.frames_repeated)});
+    }
+    if (frame->threshold) remarks.push_back({"Threshold: " + threshold_area_text(model)});
+    return remarks;
+}
+
+std::optional<Banner> banner_for(const EngineStatus& status) {
+    switch (status.state) {
+        case RunState::idle: return Banner{"No source", "Drop a file here, or choose a camera under Source."};
+        case RunState::opening: return Banner{"Opening…"};
+        case RunState::preparing:
+            return Banner{"Preparing…", "The first time with new settings takes longest."};
+        case RunState::waiting_for_trigger:
+            return Banner{"Waiting for a trigger", "The camera takes a frame when its input fires."};
+        case RunState::stalled:
+            return Banner{"No frames are arriving", "This image is old. It resumes when the source does.",
+                          true};
+        case RunState::unplugged:
+            return Banner{"Source disconnected",
+                          "This image is old. Check the cable or the network; it resumes by itself.", true};
+        case RunState::failed: return Banner{"Not running", to_qt(status.failure), true};
+        default: return std::nullopt;
+    }
+}
+
+std::optional<double> result_pixel_size_um(const EngineStatus& status) {
+    if (!status.source || !status.source->pixel_size_um || !status.recipe) return std::nullopt;
+    return *status.source->pixel_size_um * status.recipe->bin;
+}
+
+QString threshold_area_text(const LiveModel& model) {
+    const auto& frame = model.measurements();
+    if (!frame || !frame->threshold) return {};
+    const double pixels = frame->threshold_pixels;
+    const double share = pixels / static_cast<double>(frame->format.size.pixels());
+    QString text = QString("%1 pixels (%2%)").arg(frame->threshold_pixels).arg(100 * share, 0, 'f', 1);
+    if (const auto um = result_pixel_size_um(model.status())) {
+        text += ", " + number_text(pixels * *um * *um, 4) + " µm²";
+    }
+    return text;
+}
+
+}  // namespace ringscope::ui

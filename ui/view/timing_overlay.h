@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QWidget>
+
+#include <functional>
+
+#include "ui/live_model.h"
+
+namespace ringscope::ui {
+
+QString stage_title(Stage stage);
+QColor stage_colour(Stage stage);
+/// "0.42", "12.5", "130": as many decimals as are worth reading.
+QString milliseconds_text(Milliseconds time);
+
+/// Where each frame's time goes, on the image. It sizes itself; a click calls `toggle_fold`.
+class TimingOverlay : public QWidget {
+public:
+    TimingOverlay(LiveModel& model, std::function<void()> toggle_fold, QWidget* parent);
+    void set_folded(bool folded);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+
+private:
+    struct Line {
+        QString text;
+        QColor colour;
+    };
+
+    void refresh();
+    QString headline() const;
+    std::vector<Line> footnotes() const;
+    int line_height() const { return fontMetrics().height() + 2; }
+    int height_of(const Line& line) const;
+    void paint_headline(QPainter& painter, const QRect& row) const;
+    void paint_row(QPainter& painter, const QRect& row, const QString& title, const Percentiles& time,
+                   const QColor& colour) const;
+
+    LiveModel& model_;
+    std::function<void()> toggle_fold_;
+    bool folded_ = false;
+};
+
+}  // namespace ringscope::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QIcon>
+
+#include <cstdint>
+
+namespace ringscope::ui {
+
+enum class Icon : std::uint8_t {
+    open,
+    play,
+    pause,
+    step_back,
+    step_forward,
+    loop,
+    snapshot,
+    pointer,
+    crop,
+    contrast,
+    zoom_in,
+    zoom_out,
+    fit,
+    full_screen,
+    timing,
+    side_panel,
+    close,
+    application,
+};
+
+QIcon icon(Icon which);
+
+}  // namespace ringscope::ui
