@@ -12,14 +12,14 @@ namespace ringscope {
 /// exactly where the camera has a counter, and otherwise from gaps in time.
 class FrameLedger {
 public:
-    /// `stamp` comes with the feed's own time and counter.
+    /// `stamp` comes with the connection's own time and counter.
     void enter(FrameStamp& stamp);
 
     /// The rate to go by until frames have shown theirs.
     void expect_rate(std::optional<double> fps);
     /// While frames come on a trigger, or from a file, a gap in time is no loss.
     void set_regular(bool regular) { regular_ = regular; }
-    /// The feed's clock and counter start anew.
+    /// The connection's clock and counter start anew.
     void note_new_connection() { reconnected_ = true; }
     void note_outage() { outage_ = delivered_ > 0; }
 
@@ -30,7 +30,7 @@ private:
     std::int64_t lost_before(const FrameStamp& stamp, Seconds gap) const;
 
     std::int64_t delivered_ = 0;
-    FrameStamp last_;   ///< As the feed gave it.
+    FrameStamp last_;   ///< As the connection gave it.
     Seconds origin_{};  ///< Frame 0's time on the present clock.
     Seconds elapsed_{};
     std::optional<double> nominal_fps_;

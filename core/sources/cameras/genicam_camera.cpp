@@ -32,9 +32,10 @@ struct GenicamMemory {
     Rect region;
 };
 
-class GenicamFeed final : public Feed {
+class GenicamConnection final : public Connection {
 public:
-    GenicamFeed(std::unique_ptr<GenicamDevice> device, const FeedRequest& request, GenicamMemory& memory)
+    GenicamConnection(std::unique_ptr<GenicamDevice> device, const CameraRequest& request,
+                      GenicamMemory& memory)
         : device_(std::move(device)) {
         device_->configure(request, memory.region);
         memory.region = device_->region();
@@ -76,6 +77,7 @@ public:
     void release_slots() override {
         arv_stream_stop_thread(stream_.get(), TRUE);
         lent_.clear();
+        arv_stream_start_thread(stream_.get());  // Aravis expects to stop it when the stream is destroyed.
     }
 
     std::optional<CameraState> query() override { return device_->query(); }
@@ -188,10 +190,10 @@ std::unique_ptr<Source> open_genicam_camera(const SourceSettings& settings, cons
     const auto memory = std::make_shared<GenicamMemory>();
     memory->id = settings.location.substr(genicam_prefix.size());
     return open_live_source(
-        [memory](const FeedRequest& request) {
-            return std::make_unique<GenicamFeed>(find_genicam_device(*memory), request, *memory);
+        [memory](const CameraRequest& request) {
+            return std::make_unique<GenicamConnection>(find_genicam_device(*memory), request, *memory);
         },
-        FeedRequest::from_settings(settings), stop);
+        CameraRequest::from_settings(settings), stop);
 }
 
 std::vector<CameraListing> search_genicam_cameras() {

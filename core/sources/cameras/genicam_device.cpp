@@ -196,7 +196,7 @@ void GenicamDevice::set_trigger(bool external) {
     call(arv_camera_set_trigger, line->c_str());
 }
 
-void GenicamDevice::configure(const FeedRequest& request, const Rect& last_region) {
+void GenicamDevice::configure(const CameraRequest& request, const Rect& last_region) {
     const CameraMode present{{}, aravis_text(call(arv_camera_get_pixel_format_as_string))};
     mode_ = choose_mode(modes_of_size({}), present,
                         {.format = request.format, .camera_format = request.camera_format}, name_);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/frame/geometry.h"
-#include "core/sources/cameras/feed.h"
+#include "core/sources/cameras/connection.h"
 #include "core/sources/cameras/raw_pixels.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): Aravis's own names
@@ -41,7 +41,7 @@ public:
     const Rect& region() const { return region_; }
 
     /// Sets format, binning, region and trigger. A new size is centred, unless it is that of `last_region`.
-    void configure(const FeedRequest& request, const Rect& last_region);
+    void configure(const CameraRequest& request, const Rect& last_region);
     std::size_t payload_bytes();
     GObjectPointer<_ArvStream> start();
 

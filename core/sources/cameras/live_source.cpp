@@ -17,36 +17,38 @@ constexpr Seconds stall_limit{1.5};
 constexpr Seconds stall_restart_delay{4};
 constexpr Seconds silent_query_period{0.3};
 constexpr Seconds answer_limit{1.2};
+constexpr std::chrono::seconds attempt_limit{30};
 constexpr std::chrono::milliseconds reconnect_period{400};
 constexpr std::chrono::milliseconds closing_patience{400};
 constexpr std::chrono::milliseconds setter_patience{1500};
 
-struct FeedLink {
-    std::shared_ptr<Feed> feed;
+struct Connected {
+    std::shared_ptr<Connection> connection;
     std::optional<CameraState> camera;
 };
 
 /// Returns the new state. A value set by hand turns the camera's own choice off.
-CameraState set_running_feature(Feed& feed, const CameraState& state, CameraFeature feature, double value) {
+CameraState set_running_feature(Connection& connection, const CameraState& state, CameraFeature feature,
+                                double value) {
     const auto automatic = automatic_switch_of(feature);
-    if (automatic && value_of(state, *automatic) != 0) feed.set(*automatic, 0);
-    feed.set(feature, value);
-    return feed.query().value();
+    if (automatic && value_of(state, *automatic) != 0) connection.set(*automatic, 0);
+    connection.set(feature, value);
+    return connection.query().value();
 }
 
-FeedLink connect_feed(const FeedMaker& make_feed, const FeedRequest& request) {
-    FeedLink link{make_feed(request)};
-    link.camera = link.feed->query();
+Connected connect_and_set_up(const Connector& connect, const CameraRequest& request) {
+    Connected link{connect(request)};
+    link.camera = link.connection->query();
     if (!link.camera) return link;
     // Backwards, so that the switches come before the values, and exposure before the rate that it limits.
     for (auto wish = request.features.rbegin(); wish != request.features.rend(); ++wish) {
         const auto [feature, value] = *wish;
         const CameraControl* control = find_control(*link.camera, feature);
-        if (control == nullptr || link.feed->is_fixed_while_running(feature)) continue;
+        if (control == nullptr || link.connection->is_fixed_while_running(feature)) continue;
         const auto automatic = automatic_switch_of(feature);
         const bool chosen_by_camera = automatic && value_of(*link.camera, *automatic) != 0;
         if (!chosen_by_camera && (control->value == value || !control->writable)) continue;
-        link.camera = set_running_feature(*link.feed, *link.camera, feature,
+        link.camera = set_running_feature(*link.connection, *link.camera, feature,
                                           std::clamp(value, control->limits.lo, control->limits.hi));
     }
     return link;
@@ -54,17 +56,22 @@ FeedLink connect_feed(const FeedMaker& make_feed, const FeedRequest& request) {
 
 class LiveSource final : public Source, private CameraControls {
 public:
-    explicit LiveSource(FeedMaker make_feed) : make_feed_(std::move(make_feed)) {}
+    explicit LiveSource(Connector connect) : connect_(std::move(connect)) {}
 
     ~LiveSource() override {
         disconnect();
         worker_->abandon(closing_patience);
     }
 
-    void open(const FeedRequest& request, const std::stop_token& stop) {
+    void open(const CameraRequest& request, const std::stop_token& stop) {
         start_connecting(request);
         while (!is_ready(connecting_, read_patience)) {
             if (stop.stop_requested()) throw Error("Opening was cancelled.");
+            if (Clock::now() > attempt_deadline_) {
+                throw Error(
+                    fmt::format("No frame came from the source within {} seconds. Check that it is sending.",
+                                attempt_limit.count()));
+            }
         }
         adopt(connecting_.get());
         format_changed_ = false;
@@ -76,17 +83,18 @@ public:
 
     ReadResult read(SlotSupply& slots, const std::stop_token& stop) override {
         if (stop.stop_requested()) return NoFrame{};
-        if (!feed_ && !wait_for_connection(stop)) return NoFrame{absence_};
+        if (!connection_ && !wait_for_connection(stop)) return NoFrame{absence_};
         if (std::exchange(format_changed_, false)) return FormatChanged{};
         if (!silent_since_) silent_since_ = Clock::now();
-        ReadResult result = feed_->read(slots, stop);
-        for (std::string& notice : feed_->take_notices()) add_notice(std::move(notice));
+        ReadResult result = connection_->read(slots, stop);
+        for (std::string& notice : connection_->take_notices()) add_notice(std::move(notice));
         if (auto* frame = std::get_if<Frame>(&result)) {
             account_for(frame->stamp);
         } else if (std::holds_alternative<FormatChanged>(result)) {
-            info_.format = feed_->info().format;
+            info_.format = connection_->info().format;
         } else if (const auto* none = std::get_if<NoFrame>(&result)) {
-            return NoFrame{none->reason == NoFrame::Reason::unplugged ? lose_feed() : explain_silence()};
+            return NoFrame{none->reason == NoFrame::Reason::unplugged ? lose_connection()
+                                                                      : explain_silence()};
         }
         return result;
     }
@@ -94,7 +102,7 @@ public:
 private:
     /// Never waits, since frames would be lost meanwhile: the answer is the one to the previous call.
     CameraState query_state() override {
-        if (feed_ && !poll_camera(Seconds::zero())) lose_feed();
+        if (connection_ && !poll_camera(Seconds::zero())) lose_connection();
         return *camera_;
     }
 
@@ -105,10 +113,10 @@ private:
             throw Error(fmt::format("{} has no such {} setting.", info_.name, title_of(feature)));
         }
         value = std::clamp(value, control->limits.lo, control->limits.hi);
-        if (feed_->is_fixed_while_running(feature)) return restart(request_with(feature, value));
+        if (connection_->is_fixed_while_running(feature)) return restart(request_with(feature, value));
         querying_ = {};
-        auto done = worker_->run([feed = feed_, state = *camera_, feature, value] {
-            return set_running_feature(*feed, state, feature, value);
+        auto done = worker_->run([connection = connection_, state = *camera_, feature, value] {
+            return set_running_feature(*connection, state, feature, value);
         });
         if (!is_ready(done, setter_patience)) throw Error(fmt::format("{} does not answer.", info_.name));
         take_state(done.get());
@@ -116,7 +124,7 @@ private:
 
     void set_mode(const CameraMode& mode) override {
         require_camera();
-        FeedRequest request = FeedRequest::to_restore(*camera_);
+        CameraRequest request = CameraRequest::to_restore(*camera_);
         request.size = mode.format.size;
         request.format = mode.format.pixel;
         request.camera_format = mode.camera_format;
@@ -125,11 +133,11 @@ private:
     }
 
     void require_camera() const {
-        if (!feed_) throw Error(fmt::format("{} cannot be set while it is not connected.", info_.name));
+        if (!connection_) throw Error(fmt::format("{} cannot be set while it is not connected.", info_.name));
     }
 
-    FeedRequest request_with(CameraFeature feature, double value) const {
-        FeedRequest request = FeedRequest::to_restore(*camera_);
+    CameraRequest request_with(CameraFeature feature, double value) const {
+        CameraRequest request = CameraRequest::to_restore(*camera_);
         if (feature == CameraFeature::binning) {  // The field of view stays.
             const double scale = value_of(*camera_, feature) / value;
             request.size = {static_cast<int>(request.size->width * scale),
@@ -140,15 +148,17 @@ private:
     }
 
     /// If the camera refuses, `read` goes on to connect with the old settings.
-    void restart(const FeedRequest& request) {
+    void restart(const CameraRequest& request) {
         disconnect();
         absence_ = NoFrame::Reason::not_yet;
         start_connecting(request);
-        if (is_ready(connecting_, setter_patience)) adopt(connecting_.get());
+        if (is_ready(connecting_, setter_patience)) return adopt(connecting_.get());
+        format_changed_ = true;  // Tells the reader when to look at the camera again.
     }
 
-    void start_connecting(const FeedRequest& request) {
-        connecting_ = worker_->run([make = make_feed_, request] { return connect_feed(make, request); });
+    void start_connecting(const CameraRequest& request) {
+        attempt_deadline_ = Clock::now() + attempt_limit;
+        connecting_ = worker_->run([make = connect_, request] { return connect_and_set_up(make, request); });
     }
 
     bool wait_for_connection(const std::stop_token& stop) {
@@ -157,10 +167,11 @@ private:
                 wait_until(Clock::now() + read_patience, stop);
                 return false;
             }
-            start_connecting(camera_ ? FeedRequest::to_restore(*camera_) : FeedRequest{});
+            start_connecting(camera_ ? CameraRequest::to_restore(*camera_) : CameraRequest{});
         }
         if (!is_ready(connecting_, read_patience)) {
             if (absence_ == NoFrame::Reason::not_yet) note_outage(NoFrame::Reason::stalled);
+            if (Clock::now() > attempt_deadline_) lose_connection();
             return false;
         }
         try {
@@ -170,19 +181,19 @@ private:
             note_outage(NoFrame::Reason::unplugged);
             next_attempt_ = Clock::now() + reconnect_period;
         }
-        return feed_ != nullptr;
+        return connection_ != nullptr;
     }
 
-    void adopt(FeedLink link) {
-        feed_ = std::move(link.feed);
-        const SourceInfo& given = feed_->info();
+    void adopt(Connected link) {
+        connection_ = std::move(link.connection);
+        const SourceInfo& given = connection_->info();
         format_changed_ |= given.format != info_.format || given.slots_held != info_.slots_held;
         info_ = given;
         ledger_.note_new_connection();
         ledger_.expect_rate(info_.fps);
         ledger_.set_regular(info_.live);
         if (link.camera) take_state(std::move(*link.camera));
-        for (std::string& notice : feed_->take_notices()) add_notice(std::move(notice));
+        for (std::string& notice : connection_->take_notices()) add_notice(std::move(notice));
     }
 
     void take_state(CameraState state) {
@@ -194,7 +205,7 @@ private:
         camera_ = std::move(state);
     }
 
-    void report_unmet(const FeedRequest& request) {
+    void report_unmet(const CameraRequest& request) {
         for (const auto& [feature, asked] : request.features) {
             const CameraControl* control = camera_ ? find_control(*camera_, feature) : nullptr;
             if (control == nullptr) {
@@ -213,13 +224,13 @@ private:
 
     /// Closing can hang too, so the worker does it.
     void disconnect() {
-        if (feed_) feed_->release_slots();
-        worker_->run([feed = std::move(feed_), attempt = std::move(connecting_)] {});
+        if (connection_) connection_->release_slots();
+        worker_->run([connection = std::move(connection_), attempt = std::move(connecting_)] {});
         querying_ = {};
         silent_since_.reset();
     }
 
-    NoFrame::Reason lose_feed() {
+    NoFrame::Reason lose_connection() {
         disconnect();
         worker_->abandon({});
         worker_ = std::make_unique<BlockingWorker>();
@@ -241,7 +252,7 @@ private:
         }
         if (!querying_.valid() && Clock::now() - asked_at_ >= period) {
             asked_at_ = Clock::now();
-            querying_ = worker_->run([feed = feed_] { return feed->query(); });
+            querying_ = worker_->run([connection = connection_] { return connection->query(); });
         }
         return true;
     }
@@ -251,10 +262,10 @@ private:
         Seconds interval = ledger_.interval().value_or(Seconds::zero());
         if (camera_) {
             // Only asking tells an unplugged network camera from one that waits for its trigger.
-            if (silence > silent_query_period && !poll_camera(silent_query_period)) return lose_feed();
+            if (silence > silent_query_period && !poll_camera(silent_query_period)) return lose_connection();
             const bool mute =
                 querying_.valid() && !is_ready(querying_) && Clock::now() - asked_at_ > answer_limit;
-            if (mute && silence > answer_limit) return lose_feed();
+            if (mute && silence > answer_limit) return lose_connection();
             if (value_of(*camera_, CameraFeature::external_trigger) != 0) {
                 return silence > silent_query_period ? NoFrame::Reason::waiting_for_trigger
                                                      : NoFrame::Reason::not_yet;
@@ -270,15 +281,20 @@ private:
 
     void account_for(FrameStamp& stamp) {
         ledger_.enter(stamp);
+        if (!info_.live && stamp.clock == SourceClock::host) {  // It says only how fast the frames were read.
+            stamp.time.reset();
+            stamp.clock = SourceClock::none;
+        }
         silent_since_.reset();
         absence_ = NoFrame::Reason::not_yet;
     }
 
-    FeedMaker make_feed_;
+    Connector connect_;
     std::unique_ptr<BlockingWorker> worker_ = std::make_unique<BlockingWorker>();
-    std::shared_ptr<Feed> feed_;  ///< Null while there is no connection.
-    std::future<FeedLink> connecting_;
+    std::shared_ptr<Connection> connection_;  ///< Null while there is no connection.
+    std::future<Connected> connecting_;
     Clock::time_point next_attempt_;
+    Clock::time_point attempt_deadline_;
 
     SourceInfo info_;
     bool format_changed_ = false;
@@ -293,9 +309,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Source> open_live_source(FeedMaker make_feed, const FeedRequest& request,
+std::unique_ptr<Source> open_live_source(Connector connect, const CameraRequest& request,
                                          const std::stop_token& stop) {
-    auto source = std::make_unique<LiveSource>(std::move(make_feed));
+    auto source = std::make_unique<LiveSource>(std::move(connect));
     source->open(request, stop);
     return source;
 }

@@ -10,7 +10,7 @@
 #include "core/sources/cameras/live_source.h"
 #include "core/sources/cameras/live_wait.h"
 #include "core/sources/cameras/v4l2_device.h"
-#include "core/sources/video/capture.h"
+#include "core/sources/video/opencv_capture.h"
 
 namespace ringscope {
 namespace {
@@ -19,7 +19,7 @@ constexpr std::string_view v4l2_prefix = "camera:";
 constexpr std::string_view v4l2_path_prefix = "/dev/video";
 constexpr int v4l2_buffers = 8;
 
-CameraMode choose_v4l2_mode(const V4l2Device& device, const FeedRequest& request) {
+CameraMode choose_v4l2_mode(const V4l2Device& device, const CameraRequest& request) {
     const std::vector<CameraMode> all = device.modes(request.size);
     CameraMode mode = choose_mode(all, device.present_mode(), request, device.identity().model);
     const double fps = request.feature(CameraFeature::fps).value_or(0);
@@ -32,9 +32,10 @@ CameraMode choose_v4l2_mode(const V4l2Device& device, const FeedRequest& request
     return mode;
 }
 
-class V4l2Feed final : public Feed {
+class V4l2Connection final : public Connection {
 public:
-    V4l2Feed(std::unique_ptr<V4l2Device> device, const FeedRequest& request) : device_(std::move(device)) {
+    V4l2Connection(std::unique_ptr<V4l2Device> device, const CameraRequest& request)
+        : device_(std::move(device)) {
         info_ = {.name = device_->identity().model, .live = true};
         if (device_->is_busy()) {
             throw Error(fmt::format("The camera {} ({}) is busy. Close the other program that uses it.",
@@ -62,9 +63,9 @@ public:
 
     ReadResult read(SlotSupply& slots, const std::stop_token& /*stop*/) override {
         if (std::exchange(unread_, false)) discard_waiting_frames();
-        const Capture::Wait wait = capture_.wait_and_grab(read_patience);
-        if (wait == Capture::Wait::failed) return NoFrame{NoFrame::Reason::unplugged};
-        if (wait == Capture::Wait::nothing) return NoFrame{};
+        const OpenCvCapture::Wait wait = capture_.wait_and_grab(read_patience);
+        if (wait == OpenCvCapture::Wait::failed) return NoFrame{NoFrame::Reason::unplugged};
+        if (wait == OpenCvCapture::Wait::nothing) return NoFrame{};
         const auto started = Clock::now();
         Frame frame{slots.take(), {.clock = SourceClock::driver}};
         if (!retrieve(frame.slot.bytes())) return NoFrame{};  // Damaged: the gap in time counts it as lost.
@@ -85,7 +86,7 @@ public:
 
 private:
     void start(Size size, std::optional<double> fps) {
-        if (!capture_.open(device_->path(), Capture::Backend::v4l2)) {
+        if (!capture_.open(device_->path(), OpenCvCapture::Backend::v4l2)) {
             throw Error(
                 fmt::format("Cannot start the camera {}. Unplug it and plug it in again.", info_.name));
         }
@@ -100,7 +101,7 @@ private:
     /// Frames that waited since opening would begin the run with stale pixels and a gap.
     void discard_waiting_frames() {
         for (int i = 0; i < v4l2_buffers; ++i) {
-            if (capture_.wait_and_grab(std::chrono::milliseconds(1)) != Capture::Wait::grabbed) return;
+            if (capture_.wait_and_grab(std::chrono::milliseconds(1)) != OpenCvCapture::Wait::grabbed) return;
             capture_.retrieve_raw();
         }
     }
@@ -117,7 +118,7 @@ private:
     }
 
     std::unique_ptr<V4l2Device> device_;
-    Capture capture_;
+    OpenCvCapture capture_;
     const V4l2Format* format_ = nullptr;
     CameraMode mode_;
     std::vector<CameraMode> modes_;
@@ -186,8 +187,10 @@ std::filesystem::path v4l2_path_of(const std::string& location) {
 std::unique_ptr<Source> open_v4l2_camera(const SourceSettings& settings, const std::stop_token& stop) {
     const auto finder = std::make_shared<V4l2Finder>(v4l2_path_of(settings.location));
     return open_live_source(
-        [finder](const FeedRequest& request) { return std::make_unique<V4l2Feed>(finder->find(), request); },
-        FeedRequest::from_settings(settings), stop);
+        [finder](const CameraRequest& request) {
+            return std::make_unique<V4l2Connection>(finder->find(), request);
+        },
+        CameraRequest::from_settings(settings), stop);
 }
 
 std::vector<CameraListing> list_cameras() {

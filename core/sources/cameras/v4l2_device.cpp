@@ -13,7 +13,7 @@
 #include <system_error>
 
 #include "core/base/error.h"
-#include "core/sources/cameras/feed.h"
+#include "core/sources/cameras/connection.h"
 
 namespace ringscope {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/sources/cameras/live_source.h"
 #include "core/sources/cameras/live_wait.h"
 #include "core/sources/cameras/worker.h"
-#include "core/sources/video/capture.h"
+#include "core/sources/video/opencv_capture.h"
 
 namespace ringscope {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::string_view pipeline_prefix = "gst:";
 struct StreamAddress {
     std::string name;  ///< Without a password.
     std::string location;
-    Capture::Backend backend = Capture::Backend::url;
+    OpenCvCapture::Backend backend = OpenCvCapture::Backend::url;
     std::optional<PixelFormat> format;
     bool finite = false;  ///< Known to end by itself.
 };
@@ -59,11 +59,12 @@ StreamAddress pipeline_address(const SourceSettings& settings) {
     }
     return {"GStreamer pipeline",
             fmt::format("{} ! videoconvert ! video/x-raw,format={} ! {}", head, layout, sink),
-            Capture::Backend::gstreamer, format, mentions(head, "filesrc") || mentions(head, "num-buffers")};
+            OpenCvCapture::Backend::gstreamer, format,
+            mentions(head, "filesrc") || mentions(head, "num-buffers")};
 }
 
 Error stream_failure(const StreamAddress& address) {
-    if (address.backend == Capture::Backend::url) {
+    if (address.backend == OpenCvCapture::Backend::url) {
         return Error(fmt::format("No video comes from {}. Check the address, the network and any password.",
                                  address.name));
     }
@@ -72,9 +73,9 @@ Error stream_failure(const StreamAddress& address) {
         "that is missing or fails.");
 }
 
-class StreamFeed final : public Feed {
+class StreamConnection final : public Connection {
 public:
-    explicit StreamFeed(const StreamAddress& address) {
+    explicit StreamConnection(const StreamAddress& address) {
         const bool grabbed = capture_.open(address.location, address.backend) && capture_.grab();
         const auto format = grabbed ? capture_.grabbed_format() : std::nullopt;
         if (!format) throw stream_failure(address);
@@ -84,12 +85,15 @@ public:
                  .fps = capture_.fps()};
         if (address.format) info_.format.pixel = *address.format;
         info_.live = !address.finite && !info_.frames;
-        if (address.backend == Capture::Backend::gstreamer)
-            info_.frames.reset();  // It may be a count of bytes.
-        // A series of JPEGs has no clock, and FFmpeg makes one up at 25 frames a second.
-        has_clock_ = !(address.backend == Capture::Backend::url && info_.live && info_.fps == 25.0 &&
-                       capture_.codec() == "MJPG");
-        if (!has_clock_) info_.fps.reset();
+        if (address.backend == OpenCvCapture::Backend::gstreamer) {
+            // OpenCV gives neither a frame's own time nor a count that is sure to be of frames.
+            info_.frames.reset();
+            clock_ = !info_.live && info_.fps ? SourceClock::nominal : SourceClock::host;
+        } else if (info_.live && info_.fps == 25.0 && capture_.codec() == "MJPG") {
+            // A series of JPEGs has no clock, and FFmpeg makes this one up.
+            info_.fps.reset();
+            clock_ = SourceClock::host;
+        }
     }
 
     const SourceInfo& info() const override { return info_; }
@@ -103,12 +107,14 @@ public:
             grabbed_ = true;
         }
         const auto started = Clock::now();
-        Frame frame{slots.take(), {.clock = SourceClock::stream}};
+        Frame frame{slots.take(), {.clock = clock_}};
         const auto format = capture_.retrieve(info_.format, frame.slot.bytes());
         if (format && std::exchange(info_.format, *format) != *format) return FormatChanged{};
         grabbed_ = false;
         if (!format) return NoFrame{};
-        if (has_clock_) frame.stamp.time = capture_.time();
+        if (clock_ == SourceClock::stream) frame.stamp.time = capture_.time();
+        if (clock_ == SourceClock::nominal)
+            frame.stamp.time = Seconds(static_cast<double>(delivered_) / *info_.fps);
         frame.stamp.arrival = Clock::now();
         frame.stamp.capture = frame.stamp.arrival - started;
         ++delivered_;
@@ -126,13 +132,13 @@ private:
         return EndOfSource{};
     }
 
-    Capture capture_;
+    OpenCvCapture capture_;
     BlockingWorker
         grabber_;  ///< Has the capture while `grabbing_` is pending, and is joined before it closes.
     std::future<bool> grabbing_;
     SourceInfo info_;
     std::int64_t delivered_ = 0;
-    bool has_clock_ = true;
+    SourceClock clock_ = SourceClock::stream;
     bool grabbed_ = true;
     bool ended_ = false;
 };
@@ -144,8 +150,8 @@ std::unique_ptr<Source> open_stream(const SourceSettings& settings, const std::s
                                       ? pipeline_address(settings)
                                       : url_address(settings.location);
     return open_live_source(
-        [address](const FeedRequest& /*request*/) { return std::make_unique<StreamFeed>(address); },
-        FeedRequest::from_settings(settings), stop);
+        [address](const CameraRequest& /*request*/) { return std::make_unique<StreamConnection>(address); },
+        CameraRequest::from_settings(settings), stop);
 }
 
 }  // namespace ringscope

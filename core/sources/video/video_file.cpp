@@ -9,7 +9,7 @@
 #include <filesystem>
 
 #include "core/base/error.h"
-#include "core/sources/video/capture.h"
+#include "core/sources/video/opencv_capture.h"
 
 namespace ringscope {
 namespace {
@@ -80,7 +80,7 @@ private:
     bool rewind() {
         grabbed_ = 0;
         time_ = {};
-        return capture_.open(path_, Capture::Backend::file) && capture_.grab();
+        return capture_.open(path_, OpenCvCapture::Backend::file) && capture_.grab();
     }
 
     Seconds even_time(std::int64_t frame) const { return Seconds(static_cast<double>(frame) / *info_.fps); }
@@ -129,8 +129,8 @@ private:
     }
 
     void count_frames(const std::stop_token& stop) {
-        Capture packets;
-        if (!packets.open(path_, Capture::Backend::file_packets)) return;
+        OpenCvCapture packets;
+        if (!packets.open(path_, OpenCvCapture::Backend::file_packets)) return;
         std::int64_t frames = 0;
         for (; packets.grab(); ++frames) {
             if (stop.stop_requested()) return;
@@ -171,7 +171,7 @@ private:
 
     std::filesystem::path path_;
     SourceInfo info_;
-    Capture capture_;
+    OpenCvCapture capture_;
     std::optional<std::int64_t> claimed_frames_;
     bool counted_ = false;
     bool evenly_timed_ = true;  ///< As far as has been seen.

@@ -14,37 +14,37 @@
 namespace ringscope {
 
 /// How a camera is to be set up. What is empty stays as the camera has it.
-struct FeedRequest {
+struct CameraRequest {
     std::optional<Size> size;
     std::optional<PixelFormat> format;
     std::string camera_format;
     std::map<CameraFeature, double> features;
 
-    static FeedRequest from_settings(const SourceSettings& settings);
+    static CameraRequest from_settings(const SourceSettings& settings);
     /// Brings a camera that lost power back to `state`.
-    static FeedRequest to_restore(const CameraState& state);
+    static CameraRequest to_restore(const CameraState& state);
     std::optional<double> feature(CameraFeature which) const;
 };
 
 /// One connection to a camera or a stream, which open_live_source watches and replaces when it is lost.
 ///
 /// `read` returns within read_patience, with `unplugged` once the connection is lost. It gives stamps their
-/// `time` on the feed's own clock and leaves `number` and the losses alone. It runs on the source's thread,
-/// as does `release_slots`. The constructor, the destructor, `query` and `set` run on a second thread, at the
-/// same time as `read`, and may hang.
-class Feed : public Source {
+/// `time` on the connection's own clock and leaves `number` and the losses alone. It runs on the source's
+/// thread, as does `release_slots`. The constructor, the destructor, `query` and `set` run on a second
+/// thread, at the same time as `read`, and may hang.
+class Connection : public Source {
 public:
     /// Nothing is read after this.
     virtual void release_slots() {}
     /// Nothing if it is not a camera. Throws Error if the camera has gone.
     virtual std::optional<CameraState> query() { return std::nullopt; }
-    /// Such a feature is taken from the request when the feed is made. The others go to `set`.
+    /// Such a feature is taken from the request when the connection is made. The others go to `set`.
     virtual bool is_fixed_while_running(CameraFeature /*feature*/) const { return false; }
     virtual void set(CameraFeature /*feature*/, double /*value*/) {}
 };
 
 /// Connects, and after the first time to the same camera only. Throws Error.
-using FeedMaker = std::function<std::unique_ptr<Feed>(const FeedRequest&)>;
+using Connector = std::function<std::unique_ptr<Connection>(const CameraRequest&)>;
 
 /// In messages: "exposure", "frame rate".
 std::string_view title_of(CameraFeature feature);
@@ -57,6 +57,6 @@ double value_of(const CameraState& state, CameraFeature feature);
 /// The first of `modes` that fits the request and is most like `present`. Throws Error, listing what there
 /// is.
 CameraMode choose_mode(const std::vector<CameraMode>& modes, const CameraMode& present,
-                       const FeedRequest& request, std::string_view camera);
+                       const CameraRequest& request, std::string_view camera);
 
 }  // namespace ringscope

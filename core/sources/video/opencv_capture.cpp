@@ -1,4 +1,4 @@
-#include "core/sources/video/capture.h"
+#include "core/sources/video/opencv_capture.h"
 
 #include <glib.h>
 
@@ -43,22 +43,22 @@ int opencv_type_of(PixelType type) {
 
 }  // namespace
 
-struct Capture::State {
+struct OpenCvCapture::State {
     std::vector<cv::VideoCapture> only{1};  ///< waitAny takes a list.
     std::vector<int> ready;
     cv::Mat raw;
     cv::VideoCapture& device() { return only.front(); }
 };
 
-Capture::Capture() : state_(std::make_unique<State>()) {
+OpenCvCapture::OpenCvCapture() : state_(std::make_unique<State>()) {
     [[maybe_unused]] static const auto before = cv::utils::logging::setLogLevel(
         std::getenv("OPENCV_LOG_LEVEL") != nullptr ? cv::utils::logging::getLogLevel()
                                                    : cv::utils::logging::LOG_LEVEL_SILENT);
 }
 
-Capture::~Capture() = default;
+OpenCvCapture::~OpenCvCapture() = default;
 
-bool Capture::open(const std::string& location, Backend backend) {
+bool OpenCvCapture::open(const std::string& location, Backend backend) {
     cv::VideoCapture& device = state_->device();
     return opencv_succeeds([&] {
         switch (backend) {
@@ -76,11 +76,11 @@ bool Capture::open(const std::string& location, Backend backend) {
     });
 }
 
-bool Capture::grab() {
+bool OpenCvCapture::grab() {
     return opencv_succeeds([&] { return state_->device().grab(); });
 }
 
-std::optional<FrameFormat> Capture::retrieve(const FrameFormat& expected, std::span<std::byte> slot) {
+std::optional<FrameFormat> OpenCvCapture::retrieve(const FrameFormat& expected, std::span<std::byte> slot) {
     cv::Mat image;
     if (!slot.empty())
         image = {expected.size.height, expected.size.width, opencv_type_of(expected.pixel.type), slot.data()};
@@ -101,44 +101,44 @@ std::optional<FrameFormat> Capture::retrieve(const FrameFormat& expected, std::s
     return std::nullopt;
 }
 
-Seconds Capture::time() const {
+Seconds OpenCvCapture::time() const {
     return Milliseconds(state_->device().get(cv::CAP_PROP_POS_MSEC));
 }
 
-double Capture::claimed_fps() const {
+double OpenCvCapture::claimed_fps() const {
     return state_->device().get(cv::CAP_PROP_FPS);
 }
 
-std::optional<double> Capture::fps() const {
+std::optional<double> OpenCvCapture::fps() const {
     const double fps = claimed_fps();
     return fps >= lowest_plausible_fps && fps <= highest_plausible_fps ? std::optional(fps) : std::nullopt;
 }
 
-std::optional<std::int64_t> Capture::claimed_frames() const {
+std::optional<std::int64_t> OpenCvCapture::claimed_frames() const {
     const double frames = state_->device().get(cv::CAP_PROP_FRAME_COUNT);
     return frames >= 1 && frames < 1e9 ? std::optional<std::int64_t>(std::llround(frames)) : std::nullopt;
 }
 
-std::string Capture::codec() const {
+std::string OpenCvCapture::codec() const {
     const auto code = static_cast<std::int64_t>(state_->device().get(cv::CAP_PROP_FOURCC));
     std::string name;
     for (int shift = 0; shift < 32; shift += 8) name += static_cast<char>(code >> shift);
     return name;
 }
 
-bool Capture::is_deep_grey() const {
+bool OpenCvCapture::is_deep_grey() const {
     // FFmpeg tags such a format 'Y', '1', 0, bits; backwards if it is big-endian.
     const auto code = static_cast<std::int64_t>(state_->device().get(cv::CAP_PROP_CODEC_PIXEL_FORMAT));
     return (code & 0xffffff) == ('Y' | '1' << 8) || code >> 8 == ('Y' << 16 | '1' << 8);
 }
 
-void Capture::seek_near(std::int64_t frame) {
+void OpenCvCapture::seek_near(std::int64_t frame) {
     opencv_succeeds(
         [&] { return state_->device().set(cv::CAP_PROP_POS_FRAMES, static_cast<double>(frame)); });
 }
 
-void Capture::set_camera_mode(std::uint32_t code, Size size, std::optional<double> fps, int buffers,
-                              bool raw) {
+void OpenCvCapture::set_camera_mode(std::uint32_t code, Size size, std::optional<double> fps, int buffers,
+                                    bool raw) {
     const auto set = [&](int property, double value) {
         opencv_succeeds([&] { return state_->device().set(property, value); });
     };
@@ -150,7 +150,7 @@ void Capture::set_camera_mode(std::uint32_t code, Size size, std::optional<doubl
     set(cv::CAP_PROP_CONVERT_RGB, raw ? 0 : 1);
 }
 
-Capture::Wait Capture::wait_and_grab(std::chrono::milliseconds patience) {
+OpenCvCapture::Wait OpenCvCapture::wait_and_grab(std::chrono::milliseconds patience) {
     try {
         const bool any = cv::VideoCapture::waitAny(state_->only, state_->ready,
                                                    std::chrono::nanoseconds(patience).count());
@@ -161,7 +161,7 @@ Capture::Wait Capture::wait_and_grab(std::chrono::milliseconds patience) {
     }
 }
 
-std::span<const std::byte> Capture::retrieve_raw() {
+std::span<const std::byte> OpenCvCapture::retrieve_raw() {
     cv::Mat& raw = state_->raw;
     if (!opencv_succeeds([&] { return state_->device().retrieve(raw); })) return {};
     return {raw.ptr<std::byte>(), raw.total() * raw.elemSize()};

@@ -14,7 +14,7 @@
 namespace ringscope {
 
 /// OpenCV's VideoCapture, silenced, and with its failures as return values. One thread at a time.
-class Capture {
+class OpenCvCapture {
 public:
     enum class Backend : std::uint8_t {
         file,
@@ -25,10 +25,10 @@ public:
     };
     enum class Wait : std::uint8_t { grabbed, nothing, failed };
 
-    Capture();
-    ~Capture();
-    Capture(const Capture&) = delete;
-    Capture& operator=(const Capture&) = delete;
+    OpenCvCapture();
+    ~OpenCvCapture();
+    OpenCvCapture(const OpenCvCapture&) = delete;
+    OpenCvCapture& operator=(const OpenCvCapture&) = delete;
 
     bool open(const std::string& location, Backend backend);
 

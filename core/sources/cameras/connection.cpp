@@ -1,4 +1,4 @@
-#include "core/sources/cameras/feed.h"
+#include "core/sources/cameras/connection.h"
 
 #include <fmt/format.h>
 
@@ -28,16 +28,16 @@ std::string mode_size_text(Size size) {
 
 }  // namespace
 
-FeedRequest FeedRequest::from_settings(const SourceSettings& settings) {
-    FeedRequest request{.size = settings.size, .format = settings.format};
+CameraRequest CameraRequest::from_settings(const SourceSettings& settings) {
+    CameraRequest request{.size = settings.size, .format = settings.format};
     if (settings.fps.value_or(0) > 0) request.features[CameraFeature::fps] = *settings.fps;
     if (settings.exposure_ms) request.features[CameraFeature::exposure_ms] = *settings.exposure_ms;
     if (settings.gain) request.features[CameraFeature::gain] = *settings.gain;
     return request;
 }
 
-FeedRequest FeedRequest::to_restore(const CameraState& state) {
-    FeedRequest request{state.mode.format.size, state.mode.format.pixel, state.mode.camera_format};
+CameraRequest CameraRequest::to_restore(const CameraState& state) {
+    CameraRequest request{state.mode.format.size, state.mode.format.pixel, state.mode.camera_format};
     for (const CameraControl& control : state.controls) {
         const auto automatic = automatic_switch_of(control.feature);
         if (control.writable && !(automatic && value_of(state, *automatic) != 0)) {
@@ -47,7 +47,7 @@ FeedRequest FeedRequest::to_restore(const CameraState& state) {
     return request;
 }
 
-std::optional<double> FeedRequest::feature(CameraFeature which) const {
+std::optional<double> CameraRequest::feature(CameraFeature which) const {
     const auto found = features.find(which);
     return found == features.end() ? std::nullopt : std::optional(found->second);
 }
@@ -85,7 +85,7 @@ double value_of(const CameraState& state, CameraFeature feature) {
 }
 
 CameraMode choose_mode(const std::vector<CameraMode>& modes, const CameraMode& present,
-                       const FeedRequest& request, std::string_view camera) {
+                       const CameraRequest& request, std::string_view camera) {
     if (modes.empty()) throw Error(fmt::format("{} offers no pixel format that Ringscope reads.", camera));
     std::vector<CameraMode> fitting = modes;
     std::erase_if(fitting, [&](const CameraMode& mode) {
