@@ -11,7 +11,6 @@
 #include "app/commands/progress.h"
 #include "app/logging.h"
 #include "app/signals.h"
-#include "core/engine/automatic_controls.h"
 
 namespace ringscope {
 namespace {
@@ -69,7 +68,10 @@ void warn_of_unused_options(const Options& options, const Settings& settings, Pr
 
 bool camera_spoils(const std::optional<CameraState>& camera, Operation operation) {
     const bool compares_brightness = operation != Operation::none && operation != Operation::diff;
-    return camera && compares_brightness && adjusts_itself(*camera);
+    return camera && compares_brightness &&
+           std::ranges::any_of(camera->controls, [](const CameraControl& control) {
+               return control.feature >= CameraFeature::auto_exposure && control.value != 0;
+           });
 }
 
 void follow_run(Engine& engine, Operation operation, ProcessConsole& console) {

@@ -1,13 +1,12 @@
 #include "core/engine/capture.h"
 
 #include "core/base/error.h"
-#include "core/engine/automatic_controls.h"
 
 namespace ringscope {
 namespace {
 
 constexpr std::chrono::seconds capture_close_limit{1};
-constexpr std::chrono::seconds automatic_controls_interval{2};
+constexpr std::chrono::milliseconds camera_query_interval{500};
 
 /// The time between two frames of a file on screen; zero for no pacing.
 Clock::duration playing_interval(const SourceInfo& source, const SourceSettings& settings, bool batch) {
@@ -99,9 +98,9 @@ private:
         }
     }
 
-    /// Asks the source and its camera about themselves, which may take a round trip.
+    /// Asks the source and its camera about themselves. A camera changes its automatic controls unasked.
     void publish_source() {
-        next_query_ = Clock::time_point::max();
+        next_query_ = Clock::now() + camera_query_interval;
         try {
             if (CameraControls* controls = source_->controls()) camera_ = controls->query_state();
         } catch (const Error&) {
@@ -110,14 +109,13 @@ private:
         SourceInfo info = source_->info();
         link_->with([&](Link& link) {
             if (link.pixel_size_um) info.pixel_size_um = link.pixel_size_um;
+            const bool relabelled = announced_ && (announced_->pixel_size_um != info.pixel_size_um ||
+                                                   announced_->fps != info.fps);
             const bool idle = link.recorder->status().state == RecordingStatus::State::off;
-            if (!announced_ || announced_->format != info.format || (idle && announced_ != info)) {
+            if (!announced_ || announced_->format != info.format || (idle && relabelled)) {
                 link.recorder->set_source(info);
                 announced_ = info;
             }
-            // A query can outlast a frame, which a recording must not risk.
-            if (idle && camera_ && adjusts_itself(*camera_))
-                next_query_ = Clock::now() + automatic_controls_interval;
         });
         feed_->note_source(info, camera_);
         pass_on_notices();
@@ -161,16 +159,9 @@ private:
             scratch_.reset();
             publish_source();
         } else {
-            feed_->note_source(announced_with_length(), camera_);
+            publish_source();  // Some files learn their length only by reaching it.
             end({});
         }
-    }
-
-    /// Some files learn their length only by reaching it.
-    SourceInfo announced_with_length() const {
-        SourceInfo info = *feed_->status().source;
-        info.frames = source_->info().frames;
-        return info;
     }
 
     /// Keeps the beat through small delays, and starts a new one after a step or a pause.

@@ -1,0 +1,298 @@
+#include <future>
+#include <numeric>
+
+#include "core/sources/open_source.h"
+#include "core/sources/read_image.h"
+#include "tests/engine/engine_fixture.h"
+#include "tests/support/table.h"
+
+namespace ringscope::test {
+namespace {
+
+class LiveRun : public EngineFixture {
+protected:
+    void open_camera(Engine::Mode mode = Engine::Mode::interactive) {
+        start(mode);
+        apply({{"source", "camera"}});
+        ASSERT_TRUE(reaches(RunState::running));
+    }
+
+    void record() {
+        engine->start_recording({folder / "run.tif"});
+        ASSERT_TRUE(eventually(
+            [&] { return engine->status().recording.state == RecordingStatus::State::recording; }));
+    }
+
+    bool accounts_for(std::int64_t frames) {
+        return eventually([&] {
+            const EngineStatus status = engine->status();
+            return status.frames_processed + status.timing.drops.processing == frames;
+        });
+    }
+
+    /// The recording holds exactly the camera's frames from 0.
+    void expect_recorded(int frames) {
+        engine->finish();
+        EXPECT_EQ(engine->status().recording.lost, 0);
+        const auto replay = open_source({.location = folder / "run.tif"});
+        ASSERT_EQ(replay->info().frames, frames);
+        for (int frame = 0; frame < frames; ++frame) {
+            ASSERT_EQ(read_image(*replay).value().image.view().grey(31), fake_value(frame)) << frame;
+        }
+    }
+
+    Settings refusal() {
+        std::optional<Settings> remaining;
+        eventually([&] {
+            const std::lock_guard lock(mutex);
+            remaining = std::exchange(in_force, std::nullopt);
+            return remaining.has_value();
+        });
+        return remaining.value();
+    }
+};
+
+TEST_F(LiveRun, FramesGoStraightIntoThePipelinesSlots) {
+    open_camera();
+    send_slowly(20);
+    EXPECT_EQ(device.foreign_frames, 0);
+}
+
+TEST_F(LiveRun, ABatchRunReadsNothingBeforeThePipelineIsReady) {
+    device.hold_builds = true;
+    world->camera_may_send = 30;
+    start(Engine::Mode::batch);
+    apply({{"source", "camera"}});
+    ASSERT_TRUE(reaches(RunState::preparing));
+    EXPECT_FALSE(engine->wait_until_over(std::chrono::milliseconds(150)));
+    EXPECT_EQ(world->camera_sent, 0);
+    device.hold_builds = false;
+    EXPECT_TRUE(has_processed(30));
+}
+
+TEST_F(LiveRun, EveryLossIsCountedUnderItsCauseAndInTheTimingLog) {
+    world->camera_loses_before = 3;
+    open_camera();
+    engine->start_exports({.timing = folder / "t.csv"});
+    ASSERT_TRUE(eventually([&] { return engine->status().exporting; }));
+    send_slowly(5);
+    device.hold_results = true;
+    send(300);
+    device.hold_results = false;
+    ASSERT_TRUE(accounts_for(305));
+    send_slowly(1);
+    engine->finish();
+
+    const EngineStatus status = engine->status();
+    const Drops& drops = status.timing.drops;
+    EXPECT_EQ(drops.source, 2);
+    EXPECT_GT(drops.processing, 200);
+    EXPECT_EQ(drops.display, status.frames_processed - 1)
+        << "the view took nothing, and the newest frame waits";
+    const std::vector<double> dropped = csv_numbers(folder / "t.csv", "dropped");
+    EXPECT_EQ(std::ssize(dropped), status.frames_processed);
+    EXPECT_GE(std::accumulate(dropped.begin(), dropped.end(), 0.0), drops.source + drops.processing);
+}
+
+TEST_F(LiveRun, AShownFramesLatencyRunsToTheSwap) {
+    open_camera();
+    send_slowly(1);
+    std::optional<ViewFrame> frame;
+    ASSERT_TRUE(eventually([&] { return (frame = engine->take_frame()).has_value(); }));
+    engine->report_shown(frame->ticket, frame->measurements.stamp.arrival + std::chrono::seconds(100));
+    send_slowly(1);
+    engine->save_timing_log(folder / "t.csv", false);
+    ASSERT_TRUE(was_told(Notice::Level::info, "times of 2 frames"));
+    EXPECT_EQ(std::stod(csv_column(folder / "t.csv", "latency_ms").at(0)), 100'000);
+    EXPECT_NE(csv_column(folder / "t.csv", "display_ms").at(0), "");
+    EXPECT_EQ(csv_column(folder / "t.csv", "display_ms").at(1), "");
+}
+
+TEST_F(LiveRun, ASlowKernelCostsNoRecordedFrame) {
+    open_camera();
+    record();
+    device.hold_results = true;
+    send(1000);
+    device.hold_results = false;
+    ASSERT_TRUE(accounts_for(1000));
+    EXPECT_GT(engine->status().timing.drops.processing, 900);
+    expect_recorded(1000);
+}
+
+TEST_F(LiveRun, AKernelBuildCostsNoRecordedFrame) {
+    device.hold_builds = true;
+    start(Engine::Mode::interactive);
+    apply({{"source", "camera"}});
+    record();
+    send(200);
+    device.hold_builds = false;
+    ASSERT_TRUE(accounts_for(200));
+    expect_recorded(200);
+}
+
+TEST_F(LiveRun, ABlockedViewCostsNoProcessedOrRecordedFrame) {
+    open_camera();
+    record();
+    send_slowly(1);
+    const auto on_screen = engine->take_frame();
+    send_slowly(1);
+    const auto being_drawn = engine->take_frame();
+    send_slowly(98);
+    EXPECT_EQ(engine->status().timing.drops.processing, 0);
+    expect_recorded(100);
+}
+
+TEST_F(LiveRun, RecordingOutlivesTheDevice) {
+    open_camera();
+    record();
+    device.fails_at = 5;
+    send_slowly(5);
+    device.gone = true;
+    send(1);
+    ASSERT_TRUE(reaches(RunState::failed));
+    EXPECT_EQ(engine->status().failure,
+              "The device was reset. Processing cannot be restarted. There is no OpenCL device. The "
+              "recording goes on.");
+    send(50);
+    ASSERT_TRUE(accounts_for(56));
+
+    device.gone = false;
+    apply({});
+    ASSERT_TRUE(reaches(RunState::running));
+    send_slowly(4);
+    expect_recorded(60);
+}
+
+TEST_F(LiveRun, ABatchRecordingGoesOnAfterProcessingHasFailed) {
+    open_camera(Engine::Mode::batch);
+    record();
+    device.fails_at = 0;
+    device.gone = true;
+    send(1);
+    ASSERT_TRUE(was_told(Notice::Level::error, "The recording goes on."));
+    send(30);
+    EXPECT_FALSE(engine->wait_until_over({}));
+    expect_recorded(31);
+}
+
+TEST_F(LiveRun, FollowsAChangeOfFrameSize) {
+    open_camera();
+    apply({{"crop", "2,0,6,4"}});
+    send_slowly(2);
+    engine->set_camera_mode({{{4, 4}, {PixelType::mono16, 16}}});
+    ASSERT_TRUE(eventually([&] { return engine->status().source->format.size.width == 4; }));
+    send_slowly(1);
+    EXPECT_EQ(shown(2).value().format.size, (Size{4, 4}));
+    EXPECT_FALSE(refusal().process.crop) << "it no longer fits";
+}
+
+TEST_F(LiveRun, PausingFreezesTheViewAndNothingElse) {
+    open_camera();
+    send_slowly(3);
+    engine->set_playing(false);
+    ASSERT_TRUE(reaches(RunState::paused));
+    ASSERT_TRUE(shown(2));
+    send_slowly(10);
+    EXPECT_FALSE(engine->take_frame());
+
+    engine->set_probes({{7, 3}, {8, 3}});
+    const Measurements probed = shown(2).value();
+    ASSERT_EQ(probed.probes.size(), 1U);
+    EXPECT_EQ(probed.probes[0].result[0], fake_value(2));
+    std::promise<Snapshot> snapshot;
+    engine->snapshot([&](Snapshot taken) { snapshot.set_value(std::move(taken)); });
+    EXPECT_EQ(snapshot.get_future().get().values.view().grey(0), fake_value(2));
+
+    engine->set_playing(true);
+    ASSERT_TRUE(reaches(RunState::running));
+    send_slowly(1);
+    EXPECT_TRUE(shown(13));
+}
+
+TEST_F(LiveRun, RefusedSettingsLeaveTheRunAsItWas) {
+    open_camera();
+    apply({{"op", "diff"}});
+    ASSERT_TRUE(eventually([&] { return engine->status().recipe->operation == Operation::diff; }));
+    const Settings good = settings;
+    for (const OptionValue& bad : OptionValues{{"output", "gl"},
+                                               {"bin", "5"},
+                                               {"dark", "missing.tif"},
+                                               {"reference", "frames:0-3"},
+                                               {"source", "nowhere"}}) {
+        engine->apply(with_options(good, {bad}));
+        EXPECT_EQ(refusal(), good) << bad.name;
+        send_slowly(1);
+    }
+    EXPECT_TRUE(was_told(Notice::Level::error, "Cannot open nowhere."));
+    EXPECT_EQ(world->opened, 1);
+
+    engine->apply(with_options(good, {{"gain", "11"}}));
+    EXPECT_EQ(refusal(), good);
+    EXPECT_EQ(world->opened, 2) << "the camera had to close for the attempt, and is open again";
+    send_slowly(1);
+}
+
+TEST_F(LiveRun, ATypedPixelSizeDoesNotReopenTheCamera) {
+    open_camera();
+    apply({{"pixel-size", "0.65"}});
+    EXPECT_TRUE(eventually([&] { return engine->status().source->pixel_size_um == 0.65; }));
+    EXPECT_EQ(world->opened, 1);
+}
+
+TEST_F(LiveRun, ShowsWhatTheCameraAcceptedAndThatItIsGone) {
+    open_camera();
+    engine->set_camera_control(CameraFeature::gain, 50);
+    EXPECT_TRUE(eventually([&] {
+        const auto camera = engine->status().camera;
+        return camera && camera->controls.at(0).value == 10;
+    }));
+    engine->set_camera_control(CameraFeature::binning, 2);
+    EXPECT_TRUE(was_told(Notice::Level::error, "no such control"));
+    world->camera_unplugged = true;
+    EXPECT_TRUE(reaches(RunState::unplugged));
+    world->camera_unplugged = false;
+    send_slowly(1);
+    EXPECT_TRUE(reaches(RunState::running));
+}
+
+TEST_F(LiveRun, AHungReadIsAStallAndHoldsUpNeitherAnOpenNorQuitting) {
+    open_camera();
+    send_slowly(1);
+    world->hang = true;
+    EXPECT_TRUE(reaches(RunState::stalled));
+    apply({{"source", "hangs"}});
+    ASSERT_TRUE(eventually([&] { return world->hanging == 2; }));
+    apply({{"source", "file"}});
+    EXPECT_TRUE(eventually([&] { return engine->status().generation == 2; }));
+    engine.reset();
+    EXPECT_GE(world->hanging, 2);
+}
+
+TEST_F(LiveRun, CapturesAMeanOfRawFrames) {
+    open_camera();
+    apply({{"op", "subtract"}});
+    std::atomic<bool> saved = false;
+    engine->capture_mean(4, folder / "darks/dark.tif", [&] { saved = true; });
+    std::promise<std::size_t> trials;
+    engine->compare_routes({}, [&](const std::vector<RouteTrial>& done) { trials.set_value(done.size()); });
+    ASSERT_EQ(trials.get_future().get(), 1U);
+    send_slowly(6);
+    ASSERT_TRUE(eventually([&] { return saved.load(); }));
+    EXPECT_EQ(read_image(*open_source({.location = folder / "darks/dark.tif"})).value().image.view().grey(0),
+              (fake_value(0) + fake_value(1) + fake_value(2) + fake_value(3)) / 4.0);
+}
+
+TEST_F(LiveRun, MarkersLandOnTheNewestFrameInSavedTraces) {
+    settings.rois = {test_box("cell", 4)};
+    open_camera();
+    send_slowly(3);
+    engine->add_marker("puff");
+    send_slowly(2);
+    engine->save_traces(folder / "traces.csv", false);
+    ASSERT_TRUE(was_told(Notice::Level::info, "traces of 5 frames"));
+    EXPECT_EQ(engine->status().markers, (std::vector<Marker>{{2, Seconds(0.002), "puff"}}));
+    EXPECT_NE(read_file(folder / "traces.csv").find(",puff\n3,"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace ringscope::test
