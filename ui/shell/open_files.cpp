@@ -6,6 +6,7 @@
 #include <QUrl>
 
 #include "core/settings/presets.h"
+#include "ui/rois/roi_tools.h"
 #include "ui/shell/file_dialogs.h"
 #include "ui/widgets/form.h"
 #include "ui/widgets/icons.h"
@@ -87,6 +88,8 @@ void open_by_kind(Workspace& workspace, const QString& location) {
     const QString ending = location.startsWith('/') ? QFileInfo(location).suffix().toLower() : QString();
     if (ending == "lut") {
         model.edit([&](Settings& settings) { settings.display.lut = location.toStdString(); });
+    } else if (ending == "roi" || ending == "zip") {
+        load_roi_file(workspace, to_path(location));
     } else if (ending == "json") {
         apply_preset_file(model, to_path(location));
     } else {
