@@ -1,0 +1,1 @@
+ringscope_test(gpu_tests ringscope_gpu ${CMAKE_DL_LIBS})
