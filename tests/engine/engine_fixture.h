@@ -7,6 +7,7 @@
 #include "core/engine/engine.h"
 #include "core/settings/option_table.h"
 #include "tests/engine/fakes.h"
+#include "tests/support/eventually.h"
 #include "tests/support/files.h"
 
 namespace ringscope::test {

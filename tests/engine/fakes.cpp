@@ -229,15 +229,6 @@ private:
 
 }  // namespace
 
-bool eventually(const std::function<bool()>& holds) {
-    const Clock::time_point deadline = Clock::now() + std::chrono::minutes(1);
-    while (!holds()) {
-        if (Clock::now() > deadline) return false;
-        nap();
-    }
-    return true;
-}
-
 std::unique_ptr<Source> open_fake(const std::shared_ptr<FakeWorld>& world, const SourceSettings& settings) {
     if (settings.location == "hangs") hang_while_told(*world);
     if (settings.location != "file" && settings.location != "camera")

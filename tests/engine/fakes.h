@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <memory>
 #include <optional>
 
@@ -9,9 +8,6 @@
 #include "core/sources/source.h"
 
 namespace ringscope::test {
-
-/// Waits, for a minute at most, until `holds`.
-bool eventually(const std::function<bool()>& holds);
 
 /// Every pixel of the fake sources' frame `number`.
 constexpr int fake_value(std::int64_t number) {
