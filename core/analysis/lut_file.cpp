@@ -1,10 +1,12 @@
 #include "core/analysis/lut_file.h"
 
 #include <fmt/format.h>
+#include <glib.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <string>
 #include <vector>
 
 #include "core/base/error.h"
@@ -46,14 +48,23 @@ struct LutRow {
     std::size_t line = 0;
     std::vector<double> numbers;
     bool has_words = false;
+    std::string channels;  ///< The initials of the cells that name a channel: "rgb" in a usual heading.
 
     bool is_colour() const { return !has_words && (numbers.size() == 3 || numbers.size() == 4); }
 };
 
+std::string_view channel_named(std::string_view cell) {
+    for (const std::string_view name : {"red", "green", "blue"}) {
+        const bool fits = cell.size() == 1 || cell.size() == name.size();
+        if (fits && g_ascii_strncasecmp(cell.data(), name.data(), cell.size()) == 0) return name.substr(0, 1);
+    }
+    return {};
+}
+
 LutRow parse_lut_row(std::string_view text, std::size_t line) {
     constexpr std::string_view separators =
         " \t,;|\"\x1a\xc2\xa0";  // With DOS's end mark and no-break space.
-    LutRow row{line, {}, false};
+    LutRow row{line};
     text = text.substr(0, text.find('#'));
     for (std::size_t start = 0; (start = text.find_first_not_of(separators)) != std::string_view::npos;) {
         text.remove_prefix(start);
@@ -64,6 +75,7 @@ LutRow parse_lut_row(std::string_view text, std::size_t line) {
         const auto parsed = std::from_chars(cell.data() + (cell.front() == '+' ? 1 : 0), end, number);
         row.has_words = row.has_words || parsed.ec != std::errc{} || parsed.ptr != end;
         row.numbers.push_back(number);
+        row.channels += channel_named(cell);
     }
     return row;
 }
@@ -71,9 +83,11 @@ LutRow parse_lut_row(std::string_view text, std::size_t line) {
 /// The rows of the table, without any titles above it and notes below it.
 std::vector<LutRow> lut_table(std::string_view text) {
     std::vector<LutRow> rows;
+    LutRow heading;
     for (std::size_t line = 1; !text.empty(); ++line) {
         LutRow row = parse_lut_row(take_lut_line(text), line);
         const bool outside_table = rows.empty() || rows.size() >= lut_entries;
+        if (rows.empty() && row.has_words) heading = row;
         if (row.numbers.empty() || (outside_table && !row.is_colour())) continue;
         if (!row.is_colour()) throw Error(fmt::format("line {} is not red, green and blue as numbers", line));
         if (!rows.empty() && row.numbers.size() != rows.front().numbers.size()) {
@@ -83,8 +97,14 @@ std::vector<LutRow> lut_table(std::string_view text) {
         rows.push_back(std::move(row));
     }
     if (rows.size() != lut_entries) {
-        throw Error(
-            fmt::format("it has {} rows of red, green and blue, and a text LUT needs 256", rows.size()));
+        throw Error(fmt::format("it has {} rows of red, green and blue{}, and a text LUT needs 256",
+                                rows.size(),
+                                rows.empty() ? "" : fmt::format(" from line {} on", rows.front().line)));
+    }
+    const bool names_columns = heading.channels.size() > 1 && heading.numbers.size() <= 4;
+    const bool lacks_one = heading.numbers.size() > rows.front().numbers.size();
+    if (names_columns && (heading.channels != "rgb" || lacks_one)) {
+        throw Error(fmt::format("the columns under line {} are not red, green and blue", heading.line));
     }
     return rows;
 }

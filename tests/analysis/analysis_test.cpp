@@ -130,7 +130,10 @@ TEST(TextLut, ReadsTheSameHoweverItWasSaved) {
 TEST(TextLut, WhatCannotBeReadIsNamed) {
     const std::string most = lut_text("{1} {2} {3}\r\n", 255);
     const std::vector<std::pair<std::string, std::string>> cases{
-        {most, "255 rows"},
+        {"1 NA 3\n" + most, "255 rows of red, green and blue from line 2"},
+        {"Blue Green Red\n" + lut_text("{3} {2} {1}\n"), "under line 1 are not red"},
+        {"Index,R,G\n" + lut_text("{0},{1},{2}\n"), "under line 1 are not red"},
+        {"Index,R,G,B\n" + lut_text("{0},{1},{2},\n"), "under line 1 are not red"},
         {most + "1 2 3\n1 2 3\n", "257 rows"},
         {most + "1 x 3\n", "line 256 is not"},
         {most + "1 2\n", "line 256 is not"},
