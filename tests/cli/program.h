@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tests/support/files.h"
+
+namespace ringscope::test {
+
+struct ProgramOutcome {
+    int status = 0;  ///< The exit status, or minus the signal that ended it.
+    std::string out;
+    std::string err;
+};
+
+/// The real program, started in `folder` with no display and with folders of its own for settings and logs.
+class Program {
+public:
+    /// `environment` holds "NAME=value".
+    Program(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
+            const std::vector<std::string>& environment = {});
+
+    void send(int signal) const;
+    ProgramOutcome wait();
+
+private:
+    TempDir streams_;
+    pid_t process_ = 0;
+};
+
+/// The XDG folders of every Program, so that they share compiled kernels.
+const std::filesystem::path& program_home();
+
+}  // namespace ringscope::test
