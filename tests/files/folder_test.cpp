@@ -64,6 +64,15 @@ TEST_F(Files, ImagesKeepTheirDepthAndColourOrder) {
     EXPECT_TRUE(mentions(notices_of(*source), "becomes grey"));
 }
 
+TEST_F(Files, AJpegCompressedTiffKeepsItsColours) {
+    constexpr int jpeg = 7;
+    cv::imwrite(folder_ / "jpeg.tif", cv::Mat(16, 16, CV_8UC3, cv::Scalar(30, 120, 200)),
+                {cv::IMWRITE_TIFF_COMPRESSION, jpeg});
+    const Image image = read_image(*open("jpeg.tif")).value().image;
+    EXPECT_NEAR(image.view().samples<std::uint8_t>().front(), 200, 2);
+    EXPECT_NEAR(image.view().samples<std::uint8_t>().back(), 30, 2);
+}
+
 TEST_F(Files, CutImagesAreRefusedAndNotPaddedWithGrey) {
     cv::Mat noise(64, 64, CV_8U);
     cv::randu(noise, 0, 255);

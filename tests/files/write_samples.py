@@ -147,6 +147,9 @@ def ome():
     facts = {"channels": 2, "positions": 2, "pixel": 0.65, "bits": 12}
     expect("two.ome.tif", data[0, 0], notice="2 stage positions", times=[0, 0.1, 0.25], fps=8, **facts)
     expect("two.ome.tif", data[1, 1], channel=1, position=1, times=[0, 0.1, 0.4], fps=5, **facts)
+    for cut in [20, 1 + len(tifffile.tiffcomment(folder / "two.ome.tif"))]:
+        (folder / f"cut {cut}.ome.tif").write_bytes((folder / "two.ome.tif").read_bytes()[:-cut])
+        expect(f"cut {cut}.ome.tif", data.reshape(-1, H, W), notice="description is lost")
     rgb = noise("uint8", 2, H, W, 3)
     imwrite(folder / "rgb.ome.tif", rgb, photometric="rgb", metadata={"axes": "TYXS", "TimeIncrement": 0.25})
     expect("rgb.ome.tif", rgb, fps=4)
@@ -162,7 +165,8 @@ def ome():
         for c, t in np.ndindex(2, 3):
             text = xml if holder == f"c{c}t{t}.tif" else f'<OME><BinaryOnly MetadataFile="{holder}"/></OME>'
             imwrite(folder / name / f"c{c}t{t}.tif", data[0, c, t], description=text, metadata=None)
-    for name in ["set", "set/c0t0.tif", "set/c1t2.tif", "companion/c0t1.tif"]:
+    expect("set", data[0, 1], channel=1, channels=2, notice="the set of files that c0t0.tif belongs to")
+    for name in ["set/c0t0.tif", "set/c1t2.tif", "companion/c0t1.tif"]:
         expect(name, data[0, 1], channel=1, channels=2)
     (folder / "gaps/c0t2.tif").unlink()
     (folder / "gaps/c1t0.tif").unlink()

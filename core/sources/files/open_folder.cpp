@@ -122,6 +122,17 @@ ImageKind commonest_image_kind(const FolderPaths& files) {
         ->first;
 }
 
+/// The OME-TIFF or Micro-Manager set that the folder's first TIFF belongs to, or null.
+std::unique_ptr<Source> open_set_among(const FolderPaths& images, const PlaneChoice& choice) {
+    if (images.empty() || commonest_image_kind(images) != ImageKind::tiff) return nullptr;
+    const auto first = std::find_if(images.begin(), images.end(), has_tiff_signature);
+    if (first == images.end() || !find_series(*first, {}).is_set) return nullptr;
+    Series series = find_series(*first, choice);
+    series.notices.push_back(
+        fmt::format("Playing the set of files that {} belongs to.", first->filename().string()));
+    return open_series(*first, std::move(series));
+}
+
 std::string describe_frame_format(const FrameFormat& format) {
     return fmt::format("{}x{} {}", format.size.width, format.size.height, name_of(format.pixel.type));
 }
@@ -250,10 +261,7 @@ private:
 std::unique_ptr<Source> open_folder(const std::filesystem::path& folder, const PlaneChoice& choice,
                                     const std::stop_token& stop) {
     const FolderPaths images = images_in_folder(folder);
-    const auto tiff = std::find_if(images.begin(), images.end(),
-                                   [](const auto& file) { return image_kind_of(file) == ImageKind::tiff; });
-    if (tiff != images.end() && has_tiff_signature(*tiff) && find_series(*tiff, {}).is_set)
-        return open_tiff(*tiff, choice);
+    if (auto set = open_set_among(images, choice)) return set;
     return std::make_unique<FolderSource>(folder, choose_by_name(images_by_position(folder, images), choice),
                                           stop);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <tiff.h>
 
+#include <algorithm>
 #include <array>
 
 namespace ringscope {
@@ -57,8 +58,13 @@ PlanePoint Series::choose(const PlaneChoice& choice, const PlanePoint& counts, i
 Series find_series(const std::filesystem::path& path, const PlaneChoice& choice) {
     const TiffFile file(path);
     const auto directory = file.directory(file.first_directory());
-    if (!directory) throw unreadable(path, "it is damaged or cut short before its first whole frame");
-    const std::string description = file.text(directory->find(TIFFTAG_IMAGEDESCRIPTION));
+    if (!directory)
+        throw unreadable(path,
+                         "it is damaged or cut short, and lacks the directory that describes its pixels");
+    // Writers of OME-TIFF put the description last, so a cut takes it first.
+    const TiffTag* tag = directory->find(TIFFTAG_IMAGEDESCRIPTION);
+    const bool lost = tag != nullptr && tag->count > file.size() - std::min(tag->offset, file.size());
+    const std::string description = lost ? "" : file.text(tag);
 
     // In order of trust: MetaMorph and Micro-Manager both carry ImageJ descriptions that mislead.
     constexpr std::array families{find_stk_series, find_ome_series, find_micro_manager_series,
@@ -67,7 +73,13 @@ Series find_series(const std::filesystem::path& path, const PlaneChoice& choice)
     for (const auto find : families) {
         if (!series) series = find({file, *directory, description, choice});
     }
-    return std::move(series).value();
+    series.value().cut_short |= lost;
+    if (lost && series->channels == 1) {
+        series->notices.emplace_back(
+            "The file's description is lost: if it had several channels or positions, they now play in "
+            "turn.");
+    }
+    return std::move(*series);
 }
 
 }  // namespace ringscope
