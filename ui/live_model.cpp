@@ -64,6 +64,8 @@ void LiveModel::edit(const std::function<void(Settings&)>& change) {
 
 void LiveModel::open(const SourceSettings& source) {
     emit opening();
+    if (status_.state == RunState::failed) started_ = false;  // The same source is tried again.
+
     set_settings(with_source(settings_, source));
 }
 

@@ -92,6 +92,7 @@ QLineEdit* threshold_limit_field(LiveModel& model, double Range::*limit, const Q
             settings.display.threshold.*limit = value;
             settings.display.threshold_mode = ThresholdMode::fixed;
         });
+    field->setAccessibleName(limit == &Range::lo ? "Lower threshold" : "Upper threshold");
     field->setToolTip(plain_tooltip(tooltip));
     return field;
 }

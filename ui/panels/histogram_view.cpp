@@ -56,7 +56,7 @@ std::optional<Range> display_range(const LiveModel& model) {
 HistogramView::HistogramView(LiveModel& model) : model_(model) {
     setFixedHeight(104);
     setCursor(Qt::SplitHCursor);
-    setAccessibleName("Histogram");
+    setAccessibleName("Histogram chart");
     setToolTip(plain_tooltip(
         "How many pixels have each value. Drag the two lines to set the contrast; that changes no measured "
         "value. On a signed result they mirror each other, unless you hold Shift."));

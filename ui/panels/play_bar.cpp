@@ -24,13 +24,9 @@ bool can_seek(const EngineStatus& status) {
 
 QAction* add_play_action(Workspace& workspace) {
     LiveModel& model = workspace.model();
-    QAction* play =
-        add_action(workspace.menu(Menu::play), "&Pause", Qt::Key_Space,
-                   "Play or pause. Pausing a camera freezes only the view: recording goes on", [&model] {
-                       const EngineStatus status = model.engine().status();
-                       if (status.state == RunState::ended && can_seek(status)) model.engine().seek(0);
-                       model.engine().set_playing(is_at_rest(status));
-                   });
+    QAction* play = add_action(workspace.menu(Menu::play), "&Pause", Qt::Key_Space,
+                               "Play or pause. Pausing a camera freezes only the view: recording goes on",
+                               [&model] { model.engine().set_playing(is_at_rest(model.engine().status())); });
     play->setIcon(icon(Icon::pause));
     keep_showing(model, play, [&model, play] {
         const bool resting = is_at_rest(model.status());
@@ -50,11 +46,8 @@ QAction* add_loop_action(Workspace& workspace) {
     loop->setCheckable(true);
     QObject::connect(loop, &QAction::toggled, loop,
                      [&workspace](bool on) { workspace.model().engine().set_looping(on); });
-    // A file that looped would never end its export.
-    keep_showing(workspace.model(), loop, [&model = workspace.model(), loop] {
-        if (model.status().exporting) loop->setChecked(false);
-        loop->setEnabled(can_seek(model.status()) && !model.status().exporting);
-    });
+    keep_showing(workspace.model(), loop,
+                 [&model = workspace.model(), loop] { loop->setEnabled(can_seek(model.status())); });
     return loop;
 }
 

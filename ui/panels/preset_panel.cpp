@@ -19,8 +19,10 @@ void save_own_preset(Workspace& workspace) {
     const auto path = run_save_dialog(workspace.window(), "Save a preset", preset_file_filter,
                                       presets_folder() / "My preset.json");
     if (!path) return;
+    Settings settings = model.settings();
+    settings.display.zoom_histogram = false;  // In `process`, it would move the bins from row to row.
     model.run_in_background(
-        [path = *path, settings = model.settings()] { save_preset(path, settings); },
+        [path = *path, settings] { save_preset(path, settings); },
         [&model, path = *path] { model.notify(Notice::Level::info, "Saved " + to_qt(path.string())); });
 }
 

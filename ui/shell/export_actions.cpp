@@ -46,6 +46,9 @@ public:
         workspace.add_status_widget(status_);
         status_->hide();
         connect(&model_, &LiveModel::refreshed, this, &ExportRun::refresh);
+        connect(&model_, &LiveModel::noticed, this, [this](const Notice& notice) {
+            if (live_ && notice.level == Notice::Level::error) live_->answered = true;
+        });
     }
 
     bool running() const { return whole_file_ || live_; }
@@ -80,6 +83,7 @@ public:
 private:
     struct Live {
         bool zoomed_histogram = false;
+        bool answered = false;  ///< The engine has started the export, or has said why not.
     };
 
     void start_on_whole_file(const ExportPaths& paths) {
@@ -111,7 +115,8 @@ private:
     }
 
     void refresh() {
-        if (live_ && !model_.engine().status().exporting) stop();
+        if (live_ && model_.status().exporting) live_->answered = true;
+        if (live_ && live_->answered && !model_.status().exporting) stop();
         if (!whole_file_) return;
         const EngineStatus status = whole_file_->status();
         if (status.state == RunState::ended || status.state == RunState::failed) return stop();

@@ -99,11 +99,15 @@ void open_by_kind(Workspace& workspace, const QString& location) {
 
 void apply_preset_file(LiveModel& model, const std::filesystem::path& path) {
     const auto preset = std::make_shared<Preset>();
-    model.run_in_background(
-        [preset, path] { *preset = load_preset(path); },
-        [&model, preset] {
-            model.edit([&](Settings& settings) { settings = with_preset(settings, *preset); });
-        });
+    model.run_in_background([preset, path] { *preset = load_preset(path); },
+                            [&model, preset] {
+                                model.edit([&](Settings& settings) {
+                                    const bool zoomed =
+                                        settings.display.zoom_histogram;  // The window's own choice.
+                                    settings = with_preset(settings, *preset);
+                                    settings.display.zoom_histogram = zoomed;
+                                });
+                            });
 }
 
 QStringList recent_sources(const Workspace& workspace) {

@@ -44,7 +44,9 @@ void SidePanel::set_header(QWidget* header) {
     header->layout()->setContentsMargins(10, 6, 10, 0);
     qobject_cast<QVBoxLayout*>(layout())->insertWidget(0, header);
     QWidget* previous = nullptr;
-    for (QWidget* control : header->findChildren<QWidget*>() << tabs_) {
+    QList<QWidget*> controls = header->findChildren<QWidget*>();
+    controls << tabs_;
+    for (QWidget* control : controls) {
         if (control->focusPolicy() == Qt::NoFocus) continue;
         if (previous != nullptr) setTabOrder(previous, control);
         previous = control;

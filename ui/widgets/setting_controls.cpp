@@ -1,7 +1,6 @@
 #include "ui/widgets/setting_controls.h"
 
 #include <QAbstractItemView>
-#include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFormLayout>
@@ -105,15 +104,6 @@ QCheckBox* switch_field(LiveModel& model, const QString& text, std::function<boo
         model.edit([&](Settings& settings) { set(settings, on); });
     });
     keep_showing(model, box, [box, get = std::move(get)] { box->setChecked(get()); });
-    return box;
-}
-
-QCheckBox* check_box_for(QAction* action) {
-    auto* box = new QCheckBox(action->iconText());
-    box->setToolTip(action->toolTip());
-    box->setChecked(action->isChecked());
-    QObject::connect(box, &QCheckBox::clicked, action, &QAction::trigger);
-    QObject::connect(action, &QAction::toggled, box, &QCheckBox::setChecked);
     return box;
 }
 

@@ -9,7 +9,6 @@
 
 #include "ui/live_model.h"
 
-class QAction;
 class QCheckBox;
 class QComboBox;
 class QFormLayout;
@@ -31,8 +30,6 @@ QLineEdit* option_field(LiveModel& model, const std::string& name, const QString
 QLineEdit* number_field(LiveModel& model, std::function<std::optional<double>()> get, Setter<double> set);
 QSpinBox* count_field(LiveModel& model, int least, int most, std::function<int()> get, Setter<int> set);
 QCheckBox* switch_field(LiveModel& model, const QString& text, std::function<bool()> get, Setter<bool> set);
-/// A check box and a menu entry that are one switch.
-QCheckBox* check_box_for(QAction* action);
 
 struct ListEntry {
     QString title;
