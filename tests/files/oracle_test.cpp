@@ -168,7 +168,7 @@ TEST(PublicRecordings, CalibrationsAreTakenOrIgnoredWithANotice) {
     const auto open = [](const char* name) { return open_source({.location = shared_data(name).value()}); };
 
     const auto gcamp = open("gcamp_imagej_u8_be.tif");
-    EXPECT_NEAR(gcamp->info().pixel_size_um.value(), 2.6, 1e-4);
+    EXPECT_EQ(gcamp->info().pixel_size_um, 2.6);
     EXPECT_DOUBLE_EQ(gcamp->info().fps.value(), 1 / 0.10001280158758163);
     EXPECT_EQ(notices_of(*gcamp), "");
 

@@ -22,7 +22,8 @@ void calibrate_from_resolution(const PageResolution& resolution, Series& series)
                         resolution.x));
         return;
     }
-    series.calibration.pixel_width_um = *unit_um / resolution.x;
+    // The tag is a rounded reciprocal: without this, 0.65 would come back as 0.6499999883770945.
+    series.calibration.pixel_width_um = described_number(fmt::format("{:.6g}", *unit_um / resolution.x));
     if (resolution.y > 0) series.calibration.pixel_height_um = *unit_um / resolution.y;
 }
 
