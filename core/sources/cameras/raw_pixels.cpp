@@ -10,7 +10,8 @@ std::size_t raw_bits_per_pixel(const RawEncoding& encoding) {
     switch (encoding.layout) {
         case RawLayout::plain: return 8 * bytes_per_pixel(encoding.pixel.type);
         case RawLayout::bit_stream: return encoding.pixel.significant_bits;
-        case RawLayout::gige_pairs: return 12;
+        case RawLayout::gige_pairs:
+        case RawLayout::nv12: return 12;
         case RawLayout::bgr: return 24;
         case RawLayout::yuyv:
         case RawLayout::uyvy: return 16;
@@ -23,6 +24,7 @@ int raw_colour_conversion(RawLayout layout) {
     switch (layout) {
         case RawLayout::yuyv: return cv::COLOR_YUV2RGB_YUYV;
         case RawLayout::uyvy: return cv::COLOR_YUV2RGB_UYVY;
+        case RawLayout::nv12: return cv::COLOR_YUV2RGB_NV12;
         case RawLayout::bayer_rggb: return cv::COLOR_BayerBG2RGB;
         case RawLayout::bayer_grbg: return cv::COLOR_BayerGB2RGB;
         case RawLayout::bayer_gbrg: return cv::COLOR_BayerGR2RGB;
@@ -62,9 +64,13 @@ bool unpack_raw(const RawEncoding& encoding, Size size, std::span<const std::byt
     if (raw.size() + padding_bytes < rows * stride_bytes) return false;
 
     if (encoding.layout != RawLayout::plain && encoding.pixel.type == PixelType::rgb8) {
-        if (bits == 16 && size.width % 2 != 0) return false;
-        const cv::Mat from(size.height, size.width, CV_8UC(static_cast<int>(bits / 8)),
-                           const_cast<std::byte*>(raw.data()), size.width * bits / 8 + padding_bytes);
+        // Formats that share colour between pixels need whole pairs of them.
+        const bool planar = encoding.layout == RawLayout::nv12;
+        if (((planar || bits == 16) && size.width % 2 != 0) || (planar && size.height % 2 != 0)) return false;
+        const std::size_t channels = bits / 8;
+        const cv::Mat from(planar ? size.height / 2 * 3 : size.height, size.width,
+                           CV_8UC(static_cast<int>(channels)), const_cast<std::byte*>(raw.data()),
+                           size.width * channels + padding_bytes);
         cv::Mat to(size.height, size.width, CV_8UC3, slot.data());
         cv::cvtColor(from, to, raw_colour_conversion(encoding.layout));
         return true;

@@ -16,6 +16,7 @@ enum class RawLayout : std::uint8_t {
     bgr,
     yuyv,
     uyvy,
+    nv12,
     bayer_rggb,  ///< These have 8 bits, and are named by the 2x2 pixels at the top left.
     bayer_grbg,
     bayer_gbrg,

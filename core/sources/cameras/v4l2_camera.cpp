@@ -110,10 +110,7 @@ private:
         if (!format_->raw) return capture_.retrieve(info_.format, slot) == info_.format;
         // OpenCV gives the greys that it knows as images, and every other format as one row of bytes.
         const bool is_image = format_->raw->layout == RawLayout::plain && mode_.camera_format != "Y14";
-        if (is_image) {
-            const auto given = capture_.retrieve(info_.format, slot);
-            return given == info_.format;
-        }
+        if (is_image) return capture_.retrieve(info_.format, slot) == info_.format;
         return unpack_raw(*format_->raw, info_.format.size, capture_.retrieve_raw(), 0, slot);
     }
 

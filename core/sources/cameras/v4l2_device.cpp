@@ -30,7 +30,7 @@ constexpr auto v4l2_formats = std::to_array<V4l2Format>({
     {V4L2_PIX_FMT_UYVY, "UYVY", {}, 2},
     {V4L2_PIX_FMT_RGB24, "RGB3", {}, 3},
     {V4L2_PIX_FMT_BGR24, "BGR3", {}, 3},
-    {V4L2_PIX_FMT_NV12, "NV12", {}, 1},
+    {V4L2_PIX_FMT_NV12, "NV12", v4l2_colour(RawLayout::nv12), 1},  // OpenCV 4.6 swaps its red and blue.
     {V4L2_PIX_FMT_YUV420, "YU12", {}, 1},
     {V4L2_PIX_FMT_MJPEG, "MJPG"},
     {V4L2_PIX_FMT_JPEG, "JPEG"},

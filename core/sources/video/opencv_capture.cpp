@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <opencv2/core/utils/logger.hpp>
+#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
@@ -47,6 +48,8 @@ struct OpenCvCapture::State {
     std::vector<cv::VideoCapture> only{1};  ///< waitAny takes a list.
     std::vector<int> ready;
     cv::Mat raw;
+    bool jpeg_packets = false;
+    cv::Mat decoded_jpeg;
     cv::VideoCapture& device() { return only.front(); }
 };
 
@@ -66,9 +69,13 @@ bool OpenCvCapture::open(const std::string& location, Backend backend) {
             case Backend::file_packets:
                 return device.open(location, cv::CAP_FFMPEG, {cv::CAP_PROP_FORMAT, -1});
             case Backend::url:
-                return device.open(location, cv::CAP_FFMPEG,
-                                   {cv::CAP_PROP_OPEN_TIMEOUT_MSEC, url_open_limit_ms,
-                                    cv::CAP_PROP_READ_TIMEOUT_MSEC, url_read_limit_ms});
+                device.open(location, cv::CAP_FFMPEG,
+                            {cv::CAP_PROP_OPEN_TIMEOUT_MSEC, url_open_limit_ms,
+                             cv::CAP_PROP_READ_TIMEOUT_MSEC, url_read_limit_ms});
+                // With FFmpeg 5, OpenCV misses a change of size. JPEGs can be taken undecoded instead.
+                state_->jpeg_packets = (codec() == "MJPG" || codec() == "mjpe") && !claimed_frames() &&
+                                       device.set(cv::CAP_PROP_FORMAT, -1);
+                return device.isOpened();
             case Backend::gstreamer: return device.open(location, cv::CAP_GSTREAMER);
             case Backend::v4l2: return device.open(location, cv::CAP_V4L2);
         }
@@ -77,20 +84,38 @@ bool OpenCvCapture::open(const std::string& location, Backend backend) {
 }
 
 bool OpenCvCapture::grab() {
-    return opencv_succeeds([&] { return state_->device().grab(); });
+    return opencv_succeeds([&] {
+        if (!state_->device().grab()) return false;
+        if (state_->jpeg_packets && !retrieve_raw().empty()) {
+            state_->decoded_jpeg =
+                cv::imdecode(state_->raw, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
+        }
+        return true;
+    });
+}
+
+bool OpenCvCapture::is_series_of_jpegs() const {
+    return state_->jpeg_packets;
 }
 
 std::optional<FrameFormat> OpenCvCapture::retrieve(const FrameFormat& expected, std::span<std::byte> slot) {
     cv::Mat image;
     if (!slot.empty())
         image = {expected.size.height, expected.size.width, opencv_type_of(expected.pixel.type), slot.data()};
-    if (!opencv_succeeds([&] { return state_->device().retrieve(image); }) || image.empty())
+    cv::Mat target = image;  // With one object as source and target, cvtColor would copy it first.
+    if (state_->jpeg_packets) {
+        image = state_->decoded_jpeg;
+    } else if (!opencv_succeeds([&] { return state_->device().retrieve(image); })) {
         return std::nullopt;
-    // Given another size or type, OpenCV allocates in silence.
-    if (image.ptr<std::byte>() == slot.data()) {
-        if (image.type() != CV_8UC3) return expected;
-        cv::Mat same = image;  // With one object as source and target, cvtColor would copy it first.
-        cv::cvtColor(image, same, cv::COLOR_BGR2RGB);
+    }
+    if (image.empty()) return std::nullopt;
+    // Given another size or type, OpenCV has allocated in silence.
+    if (image.size() == target.size() && image.type() == target.type()) {
+        if (image.type() == CV_8UC3) {
+            cv::cvtColor(image, target, cv::COLOR_BGR2RGB);
+        } else if (image.data != target.data) {
+            image.copyTo(target);
+        }
         return expected;
     }
     for (const PixelType type : {PixelType::rgb8, PixelType::mono8, PixelType::mono16}) {
@@ -102,7 +127,9 @@ std::optional<FrameFormat> OpenCvCapture::retrieve(const FrameFormat& expected, 
 }
 
 Seconds OpenCvCapture::time() const {
-    return Milliseconds(state_->device().get(cv::CAP_PROP_POS_MSEC));
+    // In a stream that names no start, OpenCV subtracts the marker for "unknown".
+    const Seconds time = Milliseconds(state_->device().get(cv::CAP_PROP_POS_MSEC));
+    return std::abs(time.count()) < 1e10 ? time : Seconds::zero();
 }
 
 double OpenCvCapture::claimed_fps() const {

@@ -48,6 +48,8 @@ public:
     std::optional<double> fps() const;
     std::string codec() const;
     bool is_deep_grey() const;
+    /// A live stream of them, whose rate and times FFmpeg makes up.
+    bool is_series_of_jpegs() const;
 
     /// By time, so not always exactly.
     void seek_near(std::int64_t frame);

@@ -1,6 +1,7 @@
 #include "core/sources/video/stream.h"
 
 #include <fmt/format.h>
+#include <gst/gst.h>
 
 #include "core/base/error.h"
 #include "core/sources/cameras/live_source.h"
@@ -31,6 +32,19 @@ StreamAddress url_address(const std::string& url) {
     const std::size_t at = name.rfind('@', name.find('/', host));
     if (at != std::string::npos && at >= host) name.erase(host, at + 1 - host);
     return {name, url};
+}
+
+/// OpenCV would go on with what is left of a faulty pipeline, and wait for it for ever.
+void check_pipeline(const std::string& description) {
+    gst_init(nullptr, nullptr);
+    GError* error = nullptr;
+    GstElement* pipeline =
+        gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+    if (pipeline != nullptr) gst_object_unref(pipeline);
+    if (error == nullptr) return;
+    const std::string cause = error->message;
+    g_error_free(error);
+    throw Error(fmt::format("The GStreamer pipeline cannot be built: {}.", cause));
 }
 
 /// OpenCV hands over planar and Bayer frames as if they were grey, so the pipeline always ends in a
@@ -69,13 +83,14 @@ Error stream_failure(const StreamAddress& address) {
                                  address.name));
     }
     return Error(
-        "The GStreamer pipeline gives no video. Try it with gst-launch-1.0, which names the element "
-        "that is missing or fails.");
+        "The GStreamer pipeline gives no video. Try it with gst-launch-1.0, which names the element that "
+        "fails.");
 }
 
 class StreamConnection final : public Connection {
 public:
     explicit StreamConnection(const StreamAddress& address) {
+        if (address.backend == OpenCvCapture::Backend::gstreamer) check_pipeline(address.location);
         const bool grabbed = capture_.open(address.location, address.backend) && capture_.grab();
         const auto format = grabbed ? capture_.grabbed_format() : std::nullopt;
         if (!format) throw stream_failure(address);
@@ -89,8 +104,7 @@ public:
             // OpenCV gives neither a frame's own time nor a count that is sure to be of frames.
             info_.frames.reset();
             clock_ = !info_.live && info_.fps ? SourceClock::nominal : SourceClock::host;
-        } else if (info_.live && info_.fps == 25.0 && capture_.codec() == "MJPG") {
-            // A series of JPEGs has no clock, and FFmpeg makes this one up.
+        } else if (capture_.is_series_of_jpegs()) {
             info_.fps.reset();
             clock_ = SourceClock::host;
         }
@@ -112,7 +126,9 @@ public:
         if (format && std::exchange(info_.format, *format) != *format) return FormatChanged{};
         grabbed_ = false;
         if (!format) return NoFrame{};
-        if (clock_ == SourceClock::stream) frame.stamp.time = capture_.time();
+        if (clock_ == SourceClock::stream && (delivered_ == 0 || capture_.time() != Seconds::zero())) {
+            frame.stamp.time = capture_.time();
+        }
         if (clock_ == SourceClock::nominal)
             frame.stamp.time = Seconds(static_cast<double>(delivered_) / *info_.fps);
         frame.stamp.arrival = Clock::now();

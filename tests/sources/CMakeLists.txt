@@ -1,0 +1,1 @@
+ringscope_test(sources_tests opencv)
