@@ -205,7 +205,7 @@ TEST_F(RoiTools, APausedFileShowsItsWholeTraceWhichSeeksAndChoosesTheBaseline) {
     draw_cell();
     ASSERT_TRUE(plots(20, 10, 500));
     EXPECT_EQ(plot().content().x_label, "Time (s)");
-    EXPECT_EQ(plot().content().x_range, (Range{0, 9.5}));
+    EXPECT_EQ(plot().content().curves[0].x.back(), 9.5);
     const auto at_time = [&](double seconds) { return QPoint(qRound(plot().position_of(seconds)), 30); };
     QTest::qWait(1);  // The plot lays out its axes when it is drawn.
     QTest::mouseClick(&plot(), Qt::LeftButton, {}, at_time(7));

@@ -2,7 +2,6 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QDockWidget>
-#include <QHBoxLayout>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QPainter>
@@ -160,16 +159,9 @@ public:
         : model_(model), line_(std::move(line)) {
         plot_->setObjectName("profile plot");
         plot_->setToolTip(plain_tooltip("The values along the line, from its round end to its square one"));
-        auto* bar = new QHBoxLayout;
-        bar->setContentsMargins(8, 0, 6, 0);
-        bar->addWidget(hint_, 1);
-        bar->addWidget(make_button("Copy values", "Copy distances and values, to paste into a spreadsheet",
-                                   [this] { QApplication::clipboard()->setText(table()); }));
-        auto* column = new QVBoxLayout(this);
-        column->setContentsMargins(0, 0, 0, 3);
-        column->setSpacing(3);
-        column->addWidget(plot_, 1);
-        column->addLayout(bar);
+        QWidget* copy = make_button("Copy values", "Copy distances and values, to paste into a spreadsheet",
+                                    [this] { QApplication::clipboard()->setText(table()); });
+        lay_out_plot_panel(this, plot_, hint_, {copy});
         connect(&model, &LiveModel::refreshed, this, [this] { refresh(); });
     }
 
@@ -192,7 +184,7 @@ private:
                             value_axis_label(model_.settings().process.operation),
                             {0, length > 0 ? length : 1}};
         if (length > 0) content.curves = curves(pixels, length);
-        plot_->show_content(std::move(content));
+        if (content != plot_->content()) plot_->show_content(std::move(content));
     }
 
     std::vector<Curve> curves(const std::vector<Point>& pixels, double length) const {

@@ -166,4 +166,16 @@ void Plot::draw_marks() {
     canvas_->replot(QCustomPlot::rpQueuedReplot);
 }
 
+void lay_out_plot_panel(QWidget* panel, Plot* plot, QWidget* hint, std::initializer_list<QWidget*> controls) {
+    auto* bar = new QHBoxLayout;
+    bar->setContentsMargins(8, 0, 6, 0);
+    bar->addWidget(hint, 1);
+    for (QWidget* control : controls) bar->addWidget(control);
+    auto* column = new QVBoxLayout(panel);
+    column->setContentsMargins(0, 0, 0, 3);
+    column->setSpacing(3);
+    column->addWidget(plot, 1);
+    column->addLayout(bar);
+}
+
 }  // namespace ringscope::ui

@@ -19,6 +19,7 @@ struct Curve {
     QColor colour;
     QList<double> x;  ///< Ascending.
     QList<double> y;  ///< NaN leaves a gap.
+    bool operator==(const Curve&) const = default;
 };
 
 struct PlotMark {
@@ -41,6 +42,7 @@ struct PlotContent {
     Range x_range{0, 1};
     bool whole_x = false;       ///< Ticks only at whole numbers.
     std::vector<Curve> curves;  ///< The last lies on top. The y axis fits them.
+    bool operator==(const PlotContent&) const = default;
 };
 
 /// Curves in the theme's colours. It keeps QCustomPlot, which is slow to compile, out of other files.
@@ -77,5 +79,8 @@ private:
     double pressed_at_ = 0;
     std::optional<Range> drag_;
 };
+
+/// Fills `panel` with the plot, and under it a hint and the controls.
+void lay_out_plot_panel(QWidget* panel, Plot* plot, QWidget* hint, std::initializer_list<QWidget*> controls);
 
 }  // namespace ringscope::ui

@@ -151,7 +151,7 @@ private:
         QRectF label({}, painter.fontMetrics().size(Qt::TextSingleLine, name) + QSize(6, 0));
         label.moveCenter({bounds.center().x(), bounds.top() - label.height() / 2 - 5});
         if (label.top() < view.pane.top()) label.moveTop(bounds.bottom() + 5);
-        painter.fillRect(label, QColor(0, 0, 0, 170));
+        painter.fillRect(label, QColor(0, 0, 0, 215));
         painter.setPen(theme().series(index).lighter(115));
         painter.drawText(label, Qt::AlignCenter | Qt::TextSingleLine, name);
     }

@@ -51,10 +51,8 @@ constexpr std::array roi_tools{
 std::vector<QAction*> add_roi_drawing_tools(Workspace& workspace, RoiEditor& editor) {
     std::vector<QAction*> tools;
     for (const RoiTool& row : roi_tools) {
-        QAction* tool = add_action(workspace.menu(Menu::rois), row.title, row.key, row.tooltip, [&workspace] {
-            workspace.show_tab(SideTab::rois);
-            workspace.focus_image();
-        });
+        QAction* tool = add_action(workspace.menu(Menu::rois), row.title, row.key, row.tooltip,
+                                   [&workspace] { workspace.show_tab(SideTab::rois); });
         tool->setIcon(painted_icon(row.draw_icon));
         workspace.add_tool(tool);
         workspace.add_layer(make_drawing_layer(workspace, editor, row.shape, tool));

@@ -1,7 +1,6 @@
 #include <QAction>
 #include <QComboBox>
 #include <QDockWidget>
-#include <QHBoxLayout>
 #include <QLabel>
 #include <QTimer>
 
@@ -57,16 +56,7 @@ public:
             stale_ = true;
         });
 
-        auto* bar = new QHBoxLayout;
-        bar->setContentsMargins(8, 0, 6, 0);
-        bar->addWidget(hint_, 1);
-        bar->addWidget(span_);
-        bar->addWidget(button_for(export_traces, "Export traces…"));
-        auto* column = new QVBoxLayout(this);
-        column->setContentsMargins(0, 0, 0, 3);
-        column->setSpacing(3);
-        column->addWidget(plot_, 1);
-        column->addLayout(bar);
+        lay_out_plot_panel(this, plot_, hint_, {span_, button_for(export_traces, "Export traces…")});
 
         connect(&model_, &LiveModel::refreshed, this, [this] { refresh(); });
         connect(&editor, &RoiEditor::changed, this, [this] { stale_ = true; });
@@ -130,8 +120,11 @@ private:
         content.whole_x = !history().in_seconds();
         if (samples.empty()) return content;
         if (const auto frames = feed_.file_frames()) {
+            // With a margin, or the line for the first or the last frame would hide in the plot's edge.
+            const double start = samples.front().x;
             const double end = history().x_of(static_cast<double>(*frames - 1));
-            content.x_range = {samples.front().x, end > samples.front().x ? end : end + 1};
+            const double margin = end > start ? (end - start) / 100 : 1;
+            content.x_range = {start - margin, end + margin};
         } else {
             const double start = std::max(samples.front().x, samples.back().x - live_span());
             content.x_range = {start, start + live_span()};
@@ -140,7 +133,7 @@ private:
         const bool one_stands_out = !indices.empty() && indices.back() == editor_.selected();
         for (const std::size_t i : indices) {
             QColor colour = theme().series(i);
-            if (one_stands_out && i != indices.back()) colour.setAlpha(130);
+            if (one_stands_out && i != indices.back()) colour.setAlpha(165);
             content.curves.push_back(trace_curve(history(), i, colour));
         }
         return content;
