@@ -197,6 +197,14 @@ private:
         if (command_ == Command::process && has("traces") && settings.rois.empty()) {
             throw UsageError("--traces needs ROIs. Add --rois FILE.");
         }
+        if (command_ == Command::process && (has("quit-after") || has("screenshot"))) {
+            throw UsageError(
+                "--quit-after and --screenshot are for the window. Use --frames and --rendered.");
+        }
+        if (has("screenshot") && path("screenshot").extension() != ".png") {
+            throw UsageError(
+                fmt::format("--screenshot {}: expected a name that ends in .png.", texts_.at("screenshot")));
+        }
         std::vector<Output> outputs = outputs_of(options.exports);
         if (has("record")) outputs.push_back({path("record"), Output::Kind::recording});
         if (has("screenshot")) outputs.push_back({path("screenshot")});

@@ -32,20 +32,26 @@ std::string progress_line(const EngineStatus& status) {
     return line.substr(0, line_columns);
 }
 
+std::string drops_in_words(const Drops& drops) {
+    return fmt::format("Dropped: {} by the source, {} by processing, {} by the recorder.", drops.source,
+                       drops.processing, drops.recorder);
+}
+
 std::string run_summary(const EngineStatus& status, Seconds took) {
-    const Drops& drops = status.timing.drops;
-    std::string text = fmt::format("Processed {} frames in {:.1f} s", status.frames_processed, took.count());
+    const auto frames = [](std::int64_t count) {
+        return fmt::format("{} frame{}", count, count == 1 ? "" : "s");
+    };
+    std::string text = fmt::format("Processed {} in {:.1f} s", frames(status.frames_processed), took.count());
     if (const auto& route = status.route) {
         text += fmt::format(" on {} (upload {}, output {})", route->device.name, name_of(route->upload),
                             name_of(route->output));
     }
-    text += fmt::format(".\nDropped: {} by the source, {} by processing, {} by the recorder.\n", drops.source,
-                        drops.processing, drops.recorder);
+    text += fmt::format(".\n{}\n", drops_in_words(status.timing.drops));
     if (status.frames_repeated > 0) {
-        text += fmt::format("{} frames exactly repeat the one before.\n", status.frames_repeated);
+        text += fmt::format("Exactly the same as the frame before: {}.\n", frames(status.frames_repeated));
     }
-    if (!status.recording.path.empty()) {
-        text += fmt::format("Recorded {} frames to {}.\n", status.recording.recorded,
+    if (status.recording.recorded > 0) {
+        text += fmt::format("Recorded {} to {}.\n", frames(status.recording.recorded),
                             status.recording.path.string());
     }
     return text;

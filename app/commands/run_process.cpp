@@ -120,6 +120,8 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline) {
         console.add({Notice::Level::error, fmt::format("Interrupted after {} frames; the files hold those.",
                                                        status.frames_processed)});
     }
+    if (const Drops& drops = status.timing.drops; drops != Drops{})
+        console.add({Notice::Level::warning, "Frames were lost. " + drops_in_words(drops)});
     if (console.close(status)) return 1;
     std::fputs(run_summary(status, Clock::now() - began).c_str(), stdout);
     return 0;

@@ -37,14 +37,25 @@ struct Capture::Link {
 
 class Capture::Loop final : public SlotSupply {
 public:
-    Loop(std::unique_ptr<Source> source, const Settings& settings, bool batch, std::shared_ptr<Feed> feed,
+    /// On the thread that starts the capture, while the link is whole.
+    Loop(std::unique_ptr<Source> source, const Settings& settings, std::shared_ptr<Feed> feed,
          std::shared_ptr<Link> link)
         : source_(std::move(source)),
           feed_(std::move(feed)),
           link_(std::move(link)),
           live_(source_->info().live),
-          batch_(batch),
-          interval_(playing_interval(source_->info(), settings.source, batch)) {}
+          interval_(playing_interval(source_->info(), settings.source, link_->board->is_batch())),
+          announced_(source_->info()) {
+        Recorder& recorder = *link_->recorder;
+        // A run that is recorded from its outset waits for the pipeline, so that a replay gives its numbers.
+        const RecordingStatus recording = recorder.status();
+        waits_for_pipeline_ =
+            !live_ || link_->board->is_batch() ||
+            (recording.state == RecordingStatus::State::recording && recording.recorded == 0);
+        recorder.set_source(announced_);
+        // A recording may begin before there is a pipeline, and must know which files are inputs.
+        recorder.note_settings(0, {settings, announced_});
+    }
 
     void run(const std::stop_token& stop) {
         while (!stop.stop_requested()) {
@@ -109,10 +120,10 @@ private:
         SourceInfo info = source_->info();
         link_->with([&](Link& link) {
             if (link.pixel_size_um) info.pixel_size_um = link.pixel_size_um;
-            const bool relabelled = announced_ && (announced_->pixel_size_um != info.pixel_size_um ||
-                                                   announced_->fps != info.fps);
+            const bool relabelled =
+                announced_.pixel_size_um != info.pixel_size_um || announced_.fps != info.fps;
             const bool idle = link.recorder->status().state == RecordingStatus::State::off;
-            if (!announced_ || announced_->format != info.format || (idle && relabelled)) {
+            if (announced_.format != info.format || (idle && relabelled)) {
                 link.recorder->set_source(info);
                 announced_ = info;
             }
@@ -127,10 +138,10 @@ private:
         }
     }
 
-    /// A source rests until the pipeline is ready, unless the user is recording it.
+    /// A source rests until the pipeline is ready, unless the user starts to record it meanwhile.
     bool may_start() {
         bool recording = false;
-        if (live_ && !batch_) {
+        if (!waits_for_pipeline_) {
             link_->with([&](Link& link) {
                 recording = link.recorder->status().state != RecordingStatus::State::off;
             });
@@ -198,17 +209,18 @@ private:
     const std::shared_ptr<Feed> feed_;
     const std::shared_ptr<Link> link_;
     const bool live_;
-    const bool batch_;
+
     const Clock::duration interval_;
 
     std::shared_ptr<SlotPool> scratch_;
-    std::optional<SourceInfo> announced_;  ///< To the recorder.
+    SourceInfo announced_;  ///< To the recorder.
     std::optional<CameraState> camera_;
     Clock::time_point next_query_;
     Playlist playlist_;
     std::int64_t next_ = 0;
     std::int64_t recorded_up_to_ = 0;
     Clock::time_point due_;
+    bool waits_for_pipeline_ = true;
     bool started_ = false;
     bool ended_ = false;
 };
@@ -217,7 +229,7 @@ Capture::Capture(std::unique_ptr<Source> source, const Settings& settings, std::
                  Recorder& recorder, StatusBoard& board)
     : feed_(std::move(feed)),
       link_(std::make_shared<Link>(recorder, board)),
-      thread_([loop = std::make_shared<Loop>(std::move(source), settings, board.is_batch(), feed_, link_)](
+      thread_([loop = std::make_shared<Loop>(std::move(source), settings, feed_, link_)](
                   const std::stop_token& stop) { loop->run(stop); }) {}
 
 Capture::~Capture() {

@@ -14,7 +14,7 @@ namespace ringscope {
 /// passes each frame by the recorder, and queues it in the feed. It never calls the pipeline.
 class Capture {
 public:
-    /// `settings` are those that opened the source.
+    /// `settings` are those that opened the source. It tells the recorder of both.
     Capture(std::unique_ptr<Source> source, const Settings& settings, std::shared_ptr<Feed> feed,
             Recorder& recorder, StatusBoard& board);
     /// Closes the source. One that hangs is left behind after a second, cut off from the engine.

@@ -21,19 +21,20 @@ std::optional<ProbeValue> probe_on_host(const ImageView& values, Point at, bool 
 }  // namespace
 
 void Presenter::add_wishes(Extras& extras) const {
-    if (freezing_ || owes_snapshot()) extras.values = extras.rendered = true;
+    if (frames_until_frozen_ == 0 || owes_snapshot()) extras.values = extras.rendered = true;
     if (!frozen_) extras.probes = probes_;
 }
 
 void Presenter::present(FrameResult result, std::optional<TimingRow> row) {
+    const bool was_frozen = frozen_.has_value();
     if (result.values && result.rendered) {
         for (const auto& done : std::exchange(snapshots_, {})) {
             done({result.measurements, Image(*result.values), Image(*result.rendered)});
         }
-        if (freezing_) freeze(result);
+        if (frames_until_frozen_ == 0) freeze(result);
     }
-    if (board_.is_batch() ||
-        (frozen_ && frozen_->snapshot.measurements.stamp.arrival != result.measurements.stamp.arrival)) {
+    if (frames_until_frozen_ > 0) --*frames_until_frozen_;
+    if (board_.is_batch() || was_frozen) {
         if (row) mailbox_.pass(*row);
     } else {
         post({std::move(result.measurements), std::move(result.picture)}, row);
@@ -49,15 +50,15 @@ void Presenter::request_snapshot(std::function<void(Snapshot)> done) {
     frozen_ ? done(frozen_->snapshot) : snapshots_.push_back(std::move(done));
 }
 
-void Presenter::freeze_next(bool shows_raw) {
+void Presenter::freeze_after(int frames, bool shows_raw) {
     frozen_.reset();
-    freezing_ = true;
+    frames_until_frozen_ = frames;
     shows_raw_ = shows_raw;
 }
 
 void Presenter::thaw() {
     frozen_.reset();
-    freezing_ = false;
+    frames_until_frozen_.reset();
 }
 
 void Presenter::freeze(const FrameResult& result) {
@@ -68,7 +69,7 @@ void Presenter::freeze(const FrameResult& result) {
                      std::make_shared<std::vector<std::byte>>(planes.begin(), planes.end()),
                      picture.gl_buffer ? Picture::Plane{picture.result.size} : picture.result,
                      picture.gl_buffer ? std::nullopt : picture.raw};
-    freezing_ = false;
+    frames_until_frozen_.reset();
 }
 
 ViewFrame Presenter::frozen_frame() const {

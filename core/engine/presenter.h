@@ -27,8 +27,9 @@ public:
     bool owes_snapshot() const { return !snapshots_.empty(); }
     void cancel_snapshots() { snapshots_.clear(); }
 
-    /// The view stays on the next frame. `shows_raw`: the result is what the operation took in.
-    void freeze_next(bool shows_raw);
+    /// The view shows `frames` more, and stays on the one after. `shows_raw`: the result is what the
+    /// operation took in.
+    void freeze_after(int frames, bool shows_raw);
     void thaw();
 
 private:
@@ -47,7 +48,7 @@ private:
     StatusBoard& board_;
     std::vector<Point> probes_;
     std::vector<std::function<void(Snapshot)>> snapshots_;
-    bool freezing_ = false;
+    std::optional<int> frames_until_frozen_;
     bool shows_raw_ = false;
     std::optional<Frozen> frozen_;
 };

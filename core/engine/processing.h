@@ -78,7 +78,8 @@ private:
     /// False if the pipeline's history went on.
     bool configure(const Settings& settings);
     void rebuild();
-    void refresh_view();
+    /// Shows a paused view again: a file's frame redrawn, or a live one once `settling_frames` have gone by.
+    void refresh_view(int settling_frames = 0);
     void redraw();
     void set_ended(bool ended);
     void show_preparing();

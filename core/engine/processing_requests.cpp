@@ -17,6 +17,7 @@ void Processing::apply(const Settings& settings, const std::shared_ptr<Feed>& fe
     if (is_new_source) begin(feed);
     parts_.mailbox.note_applied(settings);
 
+    const DisplaySettings display = keeper_.settings().display;
     const bool lost_history = configure(settings);
     if (is_new_source) {
         keeper_.pipeline().restart_history();
@@ -26,7 +27,11 @@ void Processing::apply(const Settings& settings, const std::shared_ptr<Feed>& fe
         playback_.restore_history(keeper_.pipeline(), keeper_.job().recipe);
         contrast_is_due_ = playback_.is_catching_up();
     }
-    refresh_view();
+    // People pause a camera to draw ROIs on it, so those must not cost the frozen frame.
+    if (lost_history || is_still() || display != keeper_.settings().display) {
+        const Recipe& recipe = keeper_.job().recipe;
+        refresh_view(lost_history ? recipe.frames_of_history() + baseline_length(recipe) : 0);
+    }
     show_preparing();
 }
 
@@ -89,12 +94,12 @@ void Processing::refuse(const Settings& settings, const std::string& cause) {
         refused(settings, keeper_.settings());
 }
 
-void Processing::refresh_view() {
+void Processing::refresh_view(int settling_frames) {
     if (!feed_) return;
     if (is_still()) {
         redraw();
     } else if (!playing_) {
-        presenter_.freeze_next(keeper_.settings().process.operation == Operation::none);
+        presenter_.freeze_after(settling_frames, keeper_.settings().process.operation == Operation::none);
     }
 }
 

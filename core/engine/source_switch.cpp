@@ -101,9 +101,14 @@ std::unique_ptr<Source> SourceSwitch::wait_for_source(const SourceSettings& sett
         doorbell->ring();
     });
     while (opened.wait_for(Clock::duration::zero()) != std::future_status::ready) {
+        bool overtaken = false;
         {
             const std::lock_guard lock(mutex_);
-            if (stop.stop_requested() || (wanted_ && wanted_->source != settings)) return nullptr;
+            overtaken = stop.stop_requested() || (wanted_ && wanted_->source != settings);
+        }
+        if (overtaken) {
+            openers_.back().request_stop();
+            return nullptr;
         }
         doorbell_->wait_until(Clock::now() + std::chrono::hours(1));
     }
@@ -114,8 +119,6 @@ void SourceSwitch::start(std::unique_ptr<Source> source, const Settings& setting
     capture_.reset();
     if (feed_ && settings.source.location != running_.source.location) recorder_.stop();
     running_ = settings;
-    // A recording may begin before there is a pipeline, and must know which files are inputs.
-    recorder_.note_settings(0, {settings, source->info()});
     feed_ = std::make_shared<Feed>(source->info(), board_.is_batch(), processor_.doorbell());
     capture_ = std::make_unique<Capture>(std::move(source), settings, feed_, recorder_, board_);
     board_.with([&](StatusBoard::Facts& facts) { facts.newest_feed = feed_; });

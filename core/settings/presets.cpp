@@ -68,7 +68,7 @@ Preset load_preset(const std::string& name_or_file) {
         }
     }
     SettingsDocument document = SettingsDocument::load(path, "preset");
-    // Whole settings, such as those beside an export, serve as a preset for any source.
+    // Whole settings, such as the remembered ones, serve as a preset for any source.
     std::erase_if(document.options, [](const OptionValue& value) { return value.name == "source"; });
     std::vector files{path};
     for (const OptionValue& value : document.options) {

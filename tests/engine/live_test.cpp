@@ -58,16 +58,18 @@ TEST_F(LiveRun, FramesGoStraightIntoThePipelinesSlots) {
     EXPECT_EQ(device.foreign_frames, 0);
 }
 
-TEST_F(LiveRun, ABatchRunReadsNothingBeforeThePipelineIsReady) {
+TEST_F(LiveRun, ARunRecordedFromItsOutsetReadsNothingBeforeThePipelineIsReady) {
     device.hold_builds = true;
-    world->camera_may_send = 30;
-    start(Engine::Mode::batch);
+    world->camera_may_send = 8;
+    start(Engine::Mode::interactive);
+    engine->start_recording({folder / "run.tif"});
     apply({{"source", "camera"}});
     ASSERT_TRUE(reaches(RunState::preparing));
     EXPECT_FALSE(engine->wait_until_over(std::chrono::milliseconds(150)));
     EXPECT_EQ(world->camera_sent, 0);
     device.hold_builds = false;
-    EXPECT_TRUE(has_processed(30));
+    EXPECT_TRUE(has_processed(8));
+    expect_recorded(8);
 }
 
 TEST_F(LiveRun, EveryLossIsCountedUnderItsCauseAndInTheTimingLog) {
@@ -192,6 +194,8 @@ TEST_F(LiveRun, PausingFreezesTheViewAndNothingElse) {
     engine->set_playing(false);
     ASSERT_TRUE(reaches(RunState::paused));
     ASSERT_TRUE(shown(2));
+    settings.rois = {test_box("drawn while paused", 4)};
+    apply({});
     send_slowly(10);
     EXPECT_FALSE(engine->take_frame());
 
@@ -203,10 +207,16 @@ TEST_F(LiveRun, PausingFreezesTheViewAndNothingElse) {
     engine->snapshot([&](Snapshot taken) { snapshot.set_value(std::move(taken)); });
     EXPECT_EQ(snapshot.get_future().get().values.view().grey(0), fake_value(2));
 
+    apply({{"op", "subtract"}, {"reference", "lag:2"}});
+    ASSERT_TRUE(eventually([&] { return engine->status().recipe->operation == Operation::subtract; }));
+    send_slowly(5);
+    EXPECT_EQ(value_of(shown(15).value()), fake_value(15) - fake_value(13))
+        << "it freezes again once there is a history";
+
     engine->set_playing(true);
     ASSERT_TRUE(reaches(RunState::running));
     send_slowly(1);
-    EXPECT_TRUE(shown(13));
+    EXPECT_TRUE(shown(18));
 }
 
 TEST_F(LiveRun, RefusedSettingsLeaveTheRunAsItWas) {
