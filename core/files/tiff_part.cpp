@@ -86,7 +86,7 @@ void put_resolution(std::string& bytes, double pixel_size_um) {
 }  // namespace
 
 TiffPart::TiffPart(const std::filesystem::path& path, bool overwrite, const FrameFormat& format,
-                   const Calibration& calibration, const StackMark& mark)
+                   const StackScale& calibration, const StackMark& mark)
     : file_(OutputFile::unpublished(path, overwrite)),
       format_(format),
       calibration_(calibration),

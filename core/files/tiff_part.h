@@ -14,7 +14,7 @@
 
 namespace ringscope {
 
-struct Calibration {
+struct StackScale {
     std::optional<double> pixel_size_um;
     std::optional<Seconds> frame_interval;
 };
@@ -26,7 +26,7 @@ struct Calibration {
 class TiffPart {
 public:
     TiffPart(const std::filesystem::path& path, bool overwrite, const FrameFormat& format,
-             const Calibration& calibration, const StackMark& mark);
+             const StackScale& calibration, const StackMark& mark);
 
     /// How many more pages keep the file within `limit_bytes`.
     std::size_t room(std::uint64_t limit_bytes) const;
@@ -46,7 +46,7 @@ private:
 
     OutputFile file_;
     FrameFormat format_;
-    Calibration calibration_;
+    StackScale calibration_;
     StackMark mark_;
     std::int64_t pages_ = 0;
     std::uint64_t link_at_ = 0;  ///< Where the offset of the next directory goes.

@@ -15,7 +15,7 @@ struct StackOptions {
 
     bool overwrite = false;  ///< The later parts of a stack that was there are removed too.
     bool recording = false;  ///< Marked as one, and each full part is synced.
-    Calibration calibration;
+    StackScale calibration;
     std::uint64_t part_bytes = largest_part_bytes;
 };
 

@@ -97,6 +97,7 @@ private:
         if (info_.format.pixel.type == PixelType::mono16 && bits > 8 && bits <= 16)
             info_.format.pixel.significant_bits = bits;
         if (facts->fps > 0) info_.fps = facts->fps;
+        if (facts->pixel_size_um > 0) info_.pixel_size_um = facts->pixel_size_um;
         if (!facts->finished)
             add_notice(
                 fmt::format("This recording was not finished. It has {} whole frames.", *info_.frames));

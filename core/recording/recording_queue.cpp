@@ -221,7 +221,8 @@ RecordingStatus RecordingQueue::status() const {
         status.buffered = buffer_.back().stamp.arrival - buffer_.front().stamp.arrival;
         status.buffer_full = buffer_full_;
     }
-    if (store_)
+    // A file waits for the disk, so its full queue is no danger.
+    if (store_ && source_->live)
         status.queue_fill =
             std::min(1.0, static_cast<double>(queued_) / static_cast<double>(store_->capacity()));
     if (status.failure.empty()) status.failure = store_failure_;

@@ -33,6 +33,8 @@ RunJson::RunJson(const RecordingOptions& options, const SourceInfo& source, std:
 
 void RunJson::note_settings(const SettingsNote& note) {
     const Provenance& next = note.provenance;
+    // Of a source that is being opened, whose frames go into other files.
+    if (!next.recipe && in_force_.recipe && note.frame <= first_frame_) return;
     // Processing lags behind the recorder, so what held at the start can be told after the first frame.
     has_later_notes_ = has_later_notes_ || note.after_jump || note.frame > first_frame_;
     if (has_later_notes_) {
@@ -136,6 +138,8 @@ std::optional<RunFacts> read_run_json(const std::filesystem::path& path) {
         RunFacts facts{.significant_bits = source.at("significant_bits"), .finished = root.at("finished")};
         if (root.at("every_s").is_null() && source.at("fps").is_number())
             facts.fps = source.at("fps").get<double>();
+        if (source.at("pixel_size_um").is_number())
+            facts.pixel_size_um = source.at("pixel_size_um").get<double>();
         if (!facts.finished) return facts;
         for (const char* cause : {"lost_recorder", "lost_source"})
             facts.lost += root.at("frames").at(cause).get<std::int64_t>();

@@ -76,6 +76,7 @@ private:
 struct RunFacts {
     int significant_bits = 0;
     std::optional<double> fps;  ///< Empty for a time-lapse.
+    std::optional<double> pixel_size_um;
     bool finished = false;
     std::int64_t lost = 0;  ///< By the source or the recorder.
     std::string continued_in;
