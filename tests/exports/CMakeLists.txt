@@ -1,0 +1,1 @@
+ringscope_test(exports_tests opencv)

@@ -1,0 +1,195 @@
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "core/base/folders.h"
+#include "core/exports/row_logs.h"
+#include "core/timing/timing_window.h"
+#include "tests/support/errors.h"
+#include "tests/support/files.h"
+#include "tests/support/table.h"
+
+namespace ringscope::test {
+namespace {
+
+/// GLib reads the variable once, so it is set for the whole program.
+const TempDir log_cache;
+const int log_cache_is_set = setenv("XDG_CACHE_HOME", log_cache.path().c_str(), 1);
+
+/// 0.5 capture, then 0.25 wait, 1 upload, 2 kernel and 0.75 output.
+TimingRow timing_row_at(std::int64_t frame, int interval_ms = 10) {
+    TimingRow row{.frame = frame, .upload = Strategy::pinned, .output = Strategy::zero_copy};
+    row.arrival = Clock::time_point(std::chrono::milliseconds(1000 + interval_ms * frame));
+    row.times = {.capture = Milliseconds(0.5),
+                 .wait = Milliseconds(0.25),
+                 .upload = Milliseconds(1),
+                 .kernel = Milliseconds(2),
+                 .output = Milliseconds(0.75),
+                 .latency = Milliseconds(4)};
+    return row;
+}
+
+void split_kernel_time(TimingRow& row) {
+    row.times.operate = Milliseconds(1);
+    row.times.lut = row.times.histogram = Milliseconds(0.5);
+}
+
+TEST(TimingLog, TableHasEachStageAndDropsByCause) {
+    const TempDir folder;
+    TimingLog log;
+    log.add(timing_row_at(0));
+    TimingRow row = timing_row_at(3);
+    split_kernel_time(row);
+    row.time = Seconds(0.1);
+    row.times.display = Milliseconds(8);
+    row.drops = {1, 2, 4, 8};
+    log.add(row);
+    EXPECT_EQ(log.save(folder / "t.csv", false, {}), 2);
+    EXPECT_EQ(
+        read_file(folder / "t.csv"),
+        "frame,time_s,upload,output,capture_ms,wait_ms,upload_ms,kernel_ms,operate_ms,lut_ms,histogram_ms,"
+        "output_ms,display_ms,latency_ms,dropped,dropped_source,dropped_processing,dropped_display,dropped_"
+        "recorder\n"
+        "0,,pinned,zero-copy,0.5,0.25,1,2,,,,0.75,,4,0,0,0,0,0\n"
+        "3,0.1,pinned,zero-copy,0.5,0.25,1,2,1,0.5,0.5,0.75,8,4,3,1,2,4,8\n");
+    EXPECT_TRUE(exists(folder / "t.csv.meta.json"));
+    EXPECT_TRUE(fails_with([&] { log.save(folder / "t.csv", false, {}); }, "already exists"));
+}
+
+TEST(TimingLog, TraceGivesOverlappingFramesATrackEach) {
+    const TempDir folder;
+    TimingLog log;
+    log.save(folder / "empty.json", false, {});
+    EXPECT_TRUE(nlohmann::json::accept(read_file(folder / "empty.json")));
+    for (int frame = 0; frame < 300; ++frame) {
+        TimingRow row = timing_row_at(frame, 2);
+        split_kernel_time(row);
+        log.add(row);
+    }
+    log.save(folder / "t.json", false, {});
+
+    const auto trace = nlohmann::json::parse(read_file(folder / "t.json"));
+    std::map<int, double> track_ends;
+    std::map<std::string, std::pair<double, double>> last_slices;
+    for (const auto& event : trace["traceEvents"]) {
+        if (event["ph"] != "X") continue;
+        const double start = event["ts"];
+        const double end = start + event["dur"].get<double>();
+        last_slices[event["name"]] = {start - 299 * 2000, end - 299 * 2000};
+        double& track_end = track_ends[event["tid"]];
+        if (event["name"] == "frame") {
+            EXPECT_GE(start, std::exchange(track_end, end));
+        }
+        EXPECT_LE(end, track_end);
+    }
+    EXPECT_EQ(track_ends.size(), 3);
+    const decltype(last_slices) expected{
+        {"frame", {0, 4500}},    {"capture", {0, 500}},       {"wait", {500, 750}},
+        {"upload", {750, 1750}}, {"kernel", {1750, 3750}},    {"operate", {1750, 2750}},
+        {"lut", {2750, 3250}},   {"histogram", {3250, 3750}}, {"output", {3750, 4500}}};
+    EXPECT_EQ(last_slices, expected);
+}
+
+TEST(TimingLog, KeepsEveryRowOnDiskAndSavesWhileMoreCome) {
+    const TempDir folder;
+    TimingLog log;
+    std::atomic<int> added = 0;
+    std::jthread adder([&] {
+        for (; added < 20'000; ++added) log.add(timing_row_at(added));
+    });
+    while (added < 5000) std::this_thread::yield();
+    EXPECT_GE(log.save(folder / "early.csv", false, {}), 5000);
+    adder.join();
+    EXPECT_EQ(log.save(folder / "all.csv", false, {}), 20'000);
+    for (const char* name : {"early.csv", "all.csv"}) {
+        const auto frames = csv_column(folder / name, "frame");
+        for (std::size_t row = 0; row < frames.size(); ++row) ASSERT_EQ(frames[row], std::to_string(row));
+    }
+    EXPECT_TRUE(is_empty(cache_folder())) << "the file has no name";
+}
+
+TEST(TimingLog, SavesWhatItHasAndSaysSoIfTheCacheCannotBeWritten) {
+    ASSERT_EQ(cache_folder().parent_path(), log_cache.path());
+    remove(cache_folder());
+    write_file(cache_folder(), "");
+    const TempDir folder;
+    TimingLog log;
+    for (int frame = 0; frame < 5000; ++frame) log.add(timing_row_at(frame));
+    EXPECT_TRUE(fails_with([&] { log.save(folder / "t.csv", false, {}); }, "rows could not be kept"));
+    EXPECT_GT(csv_column(folder / "t.csv", "frame").size(), 100);
+    remove(cache_folder());
+}
+
+TEST(TraceLog, PutsMarkersInALastColumnAlsoFromDroppedFrames) {
+    const TempDir folder;
+    Provenance provenance;
+    provenance.settings.rois = {{"a", RoiShape::oval, {{{0, 0}, {2, 2}}}}};
+    provenance.settings.process.operation = Operation::dff;
+    TraceLog log(1);
+    log.add({.stamp = {5}, .rois = {{std::nullopt, 500}}});
+    log.add({.stamp = {6, Seconds(0.6)}, .rois = {{0.1, 550}}});
+    log.add({.stamp = {9, Seconds(0.9)}, .rois = {{0.2, 600}}});
+    log.save(folder / "plain.csv", false, provenance, {});
+    EXPECT_EQ(read_file(folder / "plain.csv"),
+              "frame,time_s,a,a.raw\n5,,,500\n6,0.6,0.1,550\n9,0.9,0.2,600\n");
+    log.save(folder / "marked.csv", false, provenance,
+             {{2, {}, "before"}, {6, {}, "+ATP"}, {7, {}, "a"}, {9, {}, "b"}});
+    EXPECT_EQ(csv_column(folder / "marked.csv", "marker"), (std::vector<std::string>{"", "'+ATP", "a / b"}));
+}
+
+TEST(TimingWindow, GivesPercentilesAndRatesOfTheLastSeconds) {
+    TimingWindow window;
+    EXPECT_TRUE(window.summary({}).stages.empty());
+    TimingRow row;
+    for (int frame = 0; frame <= 1000; ++frame) {
+        row = timing_row_at(frame);
+        row.times.kernel = Milliseconds(frame < 700 ? 1000 : frame - 700);
+        if (frame % 2 == 0) row.times.latency += *(row.times.display = Milliseconds(8));
+        window.add(row);
+    }
+    const TimingSummary summary = window.summary({1, 2, 3, 4}, row.arrival);
+    ASSERT_EQ(summary.stages.size(), 6);
+    EXPECT_EQ(summary.stages[3].stage, Stage::kernel);
+    EXPECT_EQ(summary.stages[3].time.median.count(), 150);
+    EXPECT_EQ(summary.stages[3].time.p99.count(), 297);
+    EXPECT_EQ(summary.latency.median.count(), 12);
+    EXPECT_DOUBLE_EQ(summary.processed_fps, 100);
+    EXPECT_DOUBLE_EQ(summary.shown_fps, 50);
+    EXPECT_EQ(summary.drops, (Drops{1, 2, 3, 4}));
+    EXPECT_EQ(window.summary({}, row.arrival + std::chrono::seconds(2)).processed_fps, 0);
+
+    row = timing_row_at(1001);
+    split_kernel_time(row);
+    window.add(row);
+    const auto stages = window.summary({}, row.arrival).stages;
+    ASSERT_EQ(stages.size(), 7) << "the rows of the other form are gone";
+    EXPECT_EQ(stages[3].stage, Stage::operate);
+}
+
+TEST(TimingWindow, NamesTheBottleneck) {
+    const auto words = [](int interval_ms, void (*change)(TimingRow&)) {
+        TimingWindow window;
+        TimingRow row;
+        for (int frame = 0; frame < 20; ++frame) {
+            change(row = timing_row_at(frame, interval_ms));
+            window.add(row);
+        }
+        return window.summary({}, row.arrival).bottleneck;
+    };
+    EXPECT_EQ(words(10'000, [](TimingRow&) {}),
+              "Keeping up: the source sets the pace. The longest step is the calculation.");
+    EXPECT_EQ(words(2, [](TimingRow&) {}), "Limited by the calculation (2.00 ms a frame).");
+    EXPECT_EQ(words(10, [](TimingRow& row) { row.times.upload *= 9, row.drops.processing = 1; }),
+              "Dropping frames: limited by sending frames to the device (9.00 ms a frame).");
+    EXPECT_TRUE(words(10, [](TimingRow& row) { row.times.wait *= 100; }).starts_with("Frames wait 25.00 ms"));
+    EXPECT_TRUE(
+        words(10, [](TimingRow& row) { row.drops.recorder = 1; }).starts_with("The disk is too slow"));
+    EXPECT_TRUE(
+        words(10, [](TimingRow& row) { row.drops.source = 1; }).starts_with("Frames are lost before"));
+}
+
+}  // namespace
+}  // namespace ringscope::test
