@@ -2,10 +2,12 @@
 #include <cstdlib>
 #include <exception>
 
+#include "app/bench/run_bench.h"
 #include "app/command_line.h"
 #include "app/commands/run_info.h"
 #include "app/commands/run_process.h"
 #include "app/devices/device_report.h"
+#include "app/gl/gl_probe.h"
 #include "app/logging.h"
 #include "app/signals.h"
 #include "app/window/run_window.h"
@@ -18,13 +20,17 @@ namespace {
 
 int run_command(int& argc, char** argv) {
     using Command = CommandLine::Command;
+    if (argc > 1 && argv[1] == gl_probe_command) return run_gl_probe(argc, argv);
     const CommandLine line = parse_command_line(argc, argv);
     if (line.command != Command::print) start_logging(line.log_level);
     switch (line.command) {
         case Command::print: std::fputs(line.text.c_str(), stdout); break;
         case Command::info: run_info(line.options.over({}).source, line.json); break;
         case Command::devices: run_devices(line.json, line.check); break;
-        case Command::bench: throw Error("This build has no benchmark.");
+        case Command::bench:
+            run_bench({line.options.over({}).transfer.device, line.quick, line.study, line.report,
+                       line.options.exports.overwrite});
+            break;
         case Command::process:
             catch_quit_signals();
             return run_process(line.options, [] { return gpu::open_pipeline(); });

@@ -49,7 +49,8 @@ DevicePipeline::~DevicePipeline() {
 
 // Everything that can fail is made first, beside what is in use, and then takes its place.
 void DevicePipeline::configure(const Job& job) try {
-    const bool same_frames = job_ && job_->recipe.source == job.recipe.source && job_->recipe.crop == job.recipe.crop;
+    const bool same_frames =
+        job_ && job_->recipe.source == job.recipe.source && job_->recipe.crop == job.recipe.crop;
     const bool same_route = same_frames && same_choices(job_->transfer, job.transfer);
     const Route route = same_route ? route_ : choose_route(devices_, job);
     Device& device = devices_->open(route.device);
@@ -110,6 +111,7 @@ void DevicePipeline::move_history_to_ring() {
 }
 
 void DevicePipeline::restart_history() try {
+    if (!job_) return;
     history_.clear();
     operands_ = {};
     operator_->restart_history();
@@ -119,7 +121,11 @@ void DevicePipeline::restart_history() try {
 }
 
 void DevicePipeline::restart_baseline() {
-    operator_->restart_baseline();
+    if (job_) operator_->restart_baseline();
+}
+
+void DevicePipeline::retake_contrast() {
+    if (job_) presenter_->retake_contrast();
 }
 
 void DevicePipeline::submit(Frame frame, const Extras& extras) try {
@@ -177,7 +183,8 @@ void DevicePipeline::present(const Extras& extras, Flight& flight) {
     presenter_->render(history_, operands_, image, extras, flight);
     const cl::Event rendered = (logs.lut.empty() ? logs.operate : logs.lut).last();
     flight.wants_rendered = extras.rendered;
-    if (extras.rendered && picture.gl_buffer) flight.rendered.download(*device_, image, layout_->bytes, logs.reads);
+    if (extras.rendered && picture.gl_buffer)
+        flight.rendered.download(*device_, image, layout_->bytes, logs.reads);
     presenter_->measure(operands_, extras, flight);
     output_->download(picture, rendered, logs.output);
     device_->compute_queue().flush();

@@ -22,7 +22,7 @@ public:
     void configure(const Job& job) override;
     void restart_history() override;
     void restart_baseline() override;
-    void retake_contrast() override { presenter_->retake_contrast(); }
+    void retake_contrast() override;
     std::optional<FrameResult> redraw(const Extras& extras) override;
     std::vector<RouteTrial> compare_routes(const TrialProgress& progress) override;
 

@@ -24,21 +24,23 @@ void check_memory(const Device& device, const Job& job) {
 
     const std::size_t largest = std::max({operation.largest_buffer_bytes, slot_bytes, picture_bytes});
     if (largest > device.max_buffer_bytes()) {
-        throw Error(fmt::format("Frames of {}x{} need a buffer of {:.1f} GB and this device allows {:.1f} GB. "
-                                "Use a smaller frame or another device.",
-                                recipe.source.size.width, recipe.source.size.height, gigabytes(largest),
-                                gigabytes(device.max_buffer_bytes())));
+        throw Error(
+            fmt::format("Frames of {}x{} need a buffer of {:.1f} GB and this device allows {:.1f} GB. "
+                        "Use a smaller frame or another device.",
+                        recipe.source.size.width, recipe.source.size.height, gigabytes(largest),
+                        gigabytes(device.max_buffer_bytes())));
     }
 
     const std::size_t ring_frames = raw_frames_needed(recipe) + Pipeline::max_in_flight;
     const std::size_t total = ring_frames * buffer_bytes(recipe.cropped_format()) +
-                              (job.capture_slots + Pipeline::max_in_flight) * slot_bytes + operation.total_bytes +
-                              buffer_bytes(recipe.result_format()) + Output::picture_count * picture_bytes;
+                              (job.capture_slots + Pipeline::max_in_flight) * slot_bytes +
+                              operation.total_bytes + buffer_bytes(recipe.result_format()) +
+                              Output::picture_count * picture_bytes;
     if (total > device.info().memory_bytes) {
-        throw Error(fmt::format("A ring of {} frames needs {:.1f} GB and this device has {:.1f} GB. "
-                                "Shorten the reference, average or window, or crop the image.",
-                                recipe.frames_of_history() + 1, gigabytes(total),
-                                gigabytes(device.info().memory_bytes)));
+        throw Error(fmt::format(
+            "A ring of {} frames needs {:.1f} GB and this device has {:.1f} GB. "
+            "Shorten the reference, average or window, or crop the image.",
+            recipe.frames_of_history() + 1, gigabytes(total), gigabytes(device.info().memory_bytes)));
     }
 }
 

@@ -27,7 +27,9 @@ Image two_tone(PixelType type, Halves halves) {
     for (std::size_t i = 0; i < check_size.pixels() * channels; ++i) {
         const double value = i / channels % check_size.width < check_half ? halves.left : halves.right;
         switch (type) {
-            case PixelType::mono16: image.samples<std::uint16_t>()[i] = static_cast<std::uint16_t>(value); break;
+            case PixelType::mono16:
+                image.samples<std::uint16_t>()[i] = static_cast<std::uint16_t>(value);
+                break;
             case PixelType::int16: image.samples<std::int16_t>()[i] = static_cast<std::int16_t>(value); break;
             case PixelType::float32: image.samples<float>()[i] = static_cast<float>(value); break;
             default: image.samples<std::uint8_t>()[i] = static_cast<std::uint8_t>(value);
@@ -41,15 +43,17 @@ void require(bool holds, std::string_view what) {
 }
 
 void require_near(double found, double expected, std::string_view what) {
-    require(std::abs(found - expected) <= 1e-4 * std::abs(expected), fmt::format("{}: {}, not {}", what, found, expected));
+    require(std::abs(found - expected) <= 1e-4 * std::abs(expected),
+            fmt::format("{}: {}, not {}", what, found, expected));
 }
 
-FrameResult last_result(Pipeline& pipeline, const Job& job, const std::vector<Halves>& frames, const Extras& extras) {
+FrameResult last_result(Pipeline& pipeline, const Job& job, const std::vector<Halves>& frames,
+                        const Extras& extras) {
     pipeline.configure(job);
     pipeline.restart_history();
     FrameResult result;
     for (const Halves& halves : frames) {
-        pipeline.submit(fill_slot(pipeline, two_tone(job.recipe.source.pixel.type, halves)), extras);
+        pipeline.submit(fill_slot(*pipeline.slots(), two_tone(job.recipe.source.pixel.type, halves)), extras);
         result = pipeline.wait_for_result();
     }
     return result;
@@ -57,18 +61,20 @@ FrameResult last_result(Pipeline& pipeline, const Job& job, const std::vector<Ha
 
 /// |(10, 250) - (10, 50)| is 0 and 200: black and white over 0 to 200, with a mean of 100.
 void check_difference(Pipeline& pipeline, PixelType type, const TransferSettings& transfer) {
-    const Job job{.recipe = {.source = {check_size, PixelFormat::full(type)},
-                             .crop = Rect{1, 1, check_size.width - 2, check_size.height - 1},
-                             .operation = Operation::diff},
-                  .display = {.range_mode = RangeMode::fixed, .range = {0, 200}, .histogram_range = Range{0, 255}},
-                  .transfer = transfer};
+    const Job job{
+        .recipe = {.source = {check_size, PixelFormat::full(type)},
+                   .crop = Rect{1, 1, check_size.width - 2, check_size.height - 1},
+                   .operation = Operation::diff},
+        .display = {.range_mode = RangeMode::fixed, .range = {0, 200}, .histogram_range = Range{0, 255}},
+        .transfer = transfer};
     const FrameResult result = last_result(pipeline, job, {{10, 50}, {10, 250}}, {.rendered = true});
     const Size size = job.recipe.crop->size();
     for (std::size_t i = 0; i < size.pixels(); ++i) {
         require(result.rendered->grey(i) == (i % size.width < check_half - 1 ? 0 : 255), "picture");
     }
     for (const auto& [statistics, histogram] : result.measurements.channels) {
-        require(histogram.bins[0] == size.pixels() / 2 && histogram.bins[200] == size.pixels() / 2, "histogram");
+        require(histogram.bins[0] == size.pixels() / 2 && histogram.bins[200] == size.pixels() / 2,
+                "histogram");
         require(statistics.min == 0 && statistics.max == 200, "minimum or maximum");
         require_near(statistics.mean.value_or(0), 100, "mean");
         require_near(statistics.std.value_or(0), 100, "standard deviation");
@@ -83,9 +89,13 @@ struct OperationCheck {
 };
 
 std::vector<OperationCheck> operation_checks() {
-    const auto image = [](Halves halves) { return std::make_shared<const Image>(two_tone(PixelType::mono16, halves)); };
+    const auto image = [](Halves halves) {
+        return std::make_shared<const Image>(two_tone(PixelType::mono16, halves));
+    };
     const std::vector<Halves> ramp{{10, 1}, {20, 1}, {30, 1}, {40, 1}, {50, 1}, {60, 1}};
-    const auto dff = [](Reference::Kind kind) { return Recipe{.operation = Operation::dff, .reference = {kind, 4}}; };
+    const auto dff = [](Reference::Kind kind) {
+        return Recipe{.operation = Operation::dff, .reference = {kind, 4}};
+    };
     return {
         // (110 - 10) * mean(100, 300) / 100
         {"dark and flat", {.dark = image({10, 10}), .flat = image({110, 310})}, {{110, 0}}, 200},
@@ -134,7 +144,8 @@ void check_device(const std::shared_ptr<DeviceSet>& devices, const DeviceInfo& d
             result.failure = error.what();
         }
     };
-    const TransferSettings plain{std::to_string(device.index), Strategy::copy, Strategy::copy, CropCopy::pack};
+    const TransferSettings plain{std::to_string(device.index), Strategy::copy, Strategy::copy,
+                                 CropCopy::pack};
     for (const PixelType type :
          {PixelType::mono8, PixelType::mono16, PixelType::int16, PixelType::float32, PixelType::rgb8}) {
         for (const auto& form : kernel_forms) {

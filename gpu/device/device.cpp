@@ -76,9 +76,9 @@ Kernel& Device::kernel(std::string_view name, const std::string& defines, std::s
 
     const bool exact_division =
         (handle_.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-    const std::string options =
-        fmt::format("-cl-std=CL1.2 -w {} -DCPU_SHAPE={} {}", exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "",
-                    shape_ == LoopShape::cpu ? 1 : 0, defines);
+    const std::string options = fmt::format("-cl-std=CL1.2 -w {} -DCPU_SHAPE={} {}",
+                                            exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "",
+                                            shape_ == LoopShape::cpu ? 1 : 0, defines);
     const cl::Program program =
         build_program(context_, handle_, kernels::source_of(file.empty() ? name : file), options);
     Kernel made{cl::Kernel(program, std::string(name).c_str())};
@@ -103,8 +103,8 @@ std::size_t Device::few_groups_for(const Kernel& kernel, std::size_t tiles) cons
 }
 
 void Device::enqueue(const Kernel& kernel, std::size_t groups, EventLog& log) {
-    compute_queue_.enqueueNDRangeKernel(kernel.handle, cl::NullRange, groups * kernel.group_size, kernel.group_size,
-                                        &launch_waits_, log.add());
+    compute_queue_.enqueueNDRangeKernel(kernel.handle, cl::NullRange, groups * kernel.group_size,
+                                        kernel.group_size, &launch_waits_, log.add());
     launch_waits_.clear();
 }
 
@@ -124,7 +124,8 @@ void Device::wait_for(const cl::Event& event) {
 }
 
 void Device::abandon_work() noexcept {
-    for (const cl::CommandQueue* queue : {&upload_queue_, &compute_queue_, &output_queue_}) clFinish((*queue)());
+    for (const cl::CommandQueue* queue : {&upload_queue_, &compute_queue_, &output_queue_})
+        clFinish((*queue)());
     launch_waits_.clear();
 }
 

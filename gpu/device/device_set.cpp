@@ -16,7 +16,8 @@ bool is_cpu_device(const cl::Device& device) {
 }
 
 bool can_run_kernels(const cl::Device& device) {
-    return device.getInfo<CL_DEVICE_AVAILABLE>() != 0 && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0 &&
+    return device.getInfo<CL_DEVICE_AVAILABLE>() != 0 &&
+           device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0 &&
            device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() != 0 &&
            device.getInfo<CL_DEVICE_VERSION>() >= "OpenCL 1.2";
 }
@@ -38,8 +39,9 @@ std::vector<cl::Device> find_devices() {
             spdlog::debug("An OpenCL platform lists no device: error {}", error.err());
         }
     }
-    std::stable_sort(found.begin(), found.end(),
-                     [](const cl::Device& a, const cl::Device& b) { return !is_cpu_device(a) && is_cpu_device(b); });
+    std::stable_sort(found.begin(), found.end(), [](const cl::Device& a, const cl::Device& b) {
+        return !is_cpu_device(a) && is_cpu_device(b);
+    });
     return found;
 }
 
@@ -84,7 +86,8 @@ const std::vector<DeviceInfo>& DeviceSet::infos() {
     handles_ = find_devices();
     if (handles_.empty()) {
         throw Error(
-            "No OpenCL device was found. Install the package pocl-opencl-icd to run on the processor, or your "
+            "No OpenCL device was found. Install the package pocl-opencl-icd to run on the processor, or "
+            "your "
             "GPU's driver (intel-opencl-icd, nvidia-opencl-icd or mesa-opencl-icd).");
     }
     std::vector<DeviceInfo> infos;
@@ -92,7 +95,8 @@ const std::vector<DeviceInfo>& DeviceSet::infos() {
         DeviceInfo& info = infos.emplace_back(describe_device(handle, static_cast<int>(infos.size())));
         for (const StrategyEntry& entry : strategy_table()) {
             if (entry.make_upload != nullptr) info.uploads.push_back({entry.strategy, {}});
-            info.outputs.push_back({entry.strategy, entry.strategy == Strategy::gl ? why_no_gl(handle, info) : ""});
+            info.outputs.push_back(
+                {entry.strategy, entry.strategy == Strategy::gl ? why_no_gl(handle, info) : ""});
         }
     }
     opened_.resize(infos.size());
@@ -105,7 +109,8 @@ std::vector<DeviceInfo> DeviceSet::matching(const std::string& choice) {
     std::string known;
     for (const DeviceInfo& info : infos()) {
         const std::string names = info.name + ' ' + info.driver;
-        if (is_index ? choice == std::to_string(info.index) : strcasestr(names.c_str(), choice.c_str()) != nullptr) {
+        if (is_index ? choice == std::to_string(info.index)
+                     : strcasestr(names.c_str(), choice.c_str()) != nullptr) {
             return {info};
         }
         known += fmt::format("{}{} ({})", known.empty() ? "" : ", ", info.index, info.name);

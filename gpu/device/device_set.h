@@ -20,6 +20,7 @@ public:
     /// The devices that `--device` allows: all for "auto", else one. Throws Error if there is no such device.
     std::vector<DeviceInfo> matching(const std::string& choice);
     Device& open(const DeviceInfo& info);
+    const cl::Device& handle_of(const DeviceInfo& info) const { return handles_.at(info.index); }
     GlShare* gl() const { return gl_.get(); }
 
 private:

@@ -35,7 +35,8 @@ void HostBuffer::unmap(cl::Event* done) {
 void Readback::download(const Device& device, const cl::Buffer& from, std::size_t bytes, EventLog& log) {
     if (!memory_ || memory_->bytes().size() < bytes) memory_ = HostBuffer::pinned(device, whole_pages(bytes));
     bytes_ = bytes;
-    device.compute_queue().enqueueReadBuffer(from, CL_FALSE, 0, bytes, memory_->bytes().data(), nullptr, log.add());
+    device.compute_queue().enqueueReadBuffer(from, CL_FALSE, 0, bytes, memory_->bytes().data(), nullptr,
+                                             log.add());
 }
 
 }  // namespace ringscope::gpu

@@ -19,8 +19,8 @@ const char* meaning_of(cl_int code) {
 }  // namespace
 
 DeviceError device_error(const cl::Error& error) {
-    return DeviceError(
-        fmt::format("The OpenCL device {} (error {} in {}).", meaning_of(error.err()), error.err(), error.what()));
+    return DeviceError(fmt::format("The OpenCL device {} (error {} in {}).", meaning_of(error.err()),
+                                   error.err(), error.what()));
 }
 
 }  // namespace ringscope::gpu

@@ -28,8 +28,9 @@ cl::Program from_source(const cl::Context& context, const cl::Device& device, st
         if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
         std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device).substr(0, 400);
         std::replace(log.begin(), log.end(), '\n', ' ');
-        throw Error(fmt::format("The driver of {} cannot compile the kernels; try another device. It says: {}",
-                                device.getInfo<CL_DEVICE_NAME>(), log));
+        throw Error(
+            fmt::format("The driver of {} cannot compile the kernels; try another device. It says: {}",
+                        device.getInfo<CL_DEVICE_NAME>(), log));
     }
     return program;
 }
@@ -39,8 +40,8 @@ cl::Program from_source(const cl::Context& context, const cl::Device& device, st
 cl::Program build_program(const cl::Context& context, const cl::Device& device, std::string_view source,
                           const std::string& options) {
     const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", device.getInfo<CL_DEVICE_NAME>(),
-                                        device.getInfo<CL_DEVICE_VERSION>(), device.getInfo<CL_DRIVER_VERSION>(),
-                                        options, source);
+                                        device.getInfo<CL_DEVICE_VERSION>(),
+                                        device.getInfo<CL_DRIVER_VERSION>(), options, source);
     if (const auto binary = load_cached("kernels", key)) {
         if (auto program = from_binary(context, device, *binary, options)) return *program;
     }

@@ -49,14 +49,16 @@ Correction::Correction(Device& device, const Recipe& recipe)
         dark_ = device.upload_once(std::as_bytes(std::span(dark)));
     }
     if (recipe.flat) {
-        const std::vector<float> gain = gain_of(grey_levels(recipe, *recipe.flat), dark, recipe.offset.value_or(0));
+        const std::vector<float> gain =
+            gain_of(grey_levels(recipe, *recipe.flat), dark, recipe.offset.value_or(0));
         gain_ = device.upload_once(std::as_bytes(std::span(gain)));
     }
 }
 
 void Correction::run(const Plane& raw, const cl::Buffer& result, EventLog& log) {
-    device_.launch(kernel_, device_.groups_for(kernel_, pixels_), log, raw.buffer, raw.kernel_type(), raw_width_,
-                   dark_, offset_, gain_, bin_, shrink_for(static_cast<int>(bin_ * bin_)), pixels_, result);
+    device_.launch(kernel_, device_.groups_for(kernel_, pixels_), log, raw.buffer, raw.kernel_type(),
+                   raw_width_, dark_, offset_, gain_, bin_, shrink_for(static_cast<int>(bin_ * bin_)),
+                   pixels_, result);
 }
 
 Plane upload_cropped(const Device& device, const Recipe& recipe, const Image& image) {

@@ -47,16 +47,19 @@ public:
           corrected_(device.allocate(buffer_bytes(recipe.result_format()))) {
         if (is_speckle(recipe.operation)) speckle_.emplace(device, recipe);
         if (recipe.average > 1) {
-            average_.emplace(device, recipe.result_format().size, recipe.average, SlidingWindow::Statistic::mean);
+            average_.emplace(device, recipe.result_format().size, recipe.average,
+                             SlidingWindow::Statistic::mean);
             averaged_ = device.allocate(buffer_bytes(recipe.result_format()));
         }
-        if (info_of(recipe.operation).uses_reference) reference_ = make_reference(device, recipe, correction_);
+        if (info_of(recipe.operation).uses_reference)
+            reference_ = make_reference(device, recipe, correction_);
     }
 
     Operands advance(const RawHistory& raw, EventLog& log) override {
         correction_.run({*raw.back(), raw_type_}, corrected_, log);
         // Averaging raw speckle would look like flow, so there the average is of K squared.
-        if (speckle_) return {{corrected_}, {average(speckle_->run(corrected_, log), log)}, {}, speckle_->last_op()};
+        if (speckle_)
+            return {{corrected_}, {average(speckle_->run(corrected_, log), log)}, {}, speckle_->last_op()};
 
         const Plane input{average(corrected_, log)};
         if (!reference_) return {input, input};
@@ -110,13 +113,15 @@ OperatorMemory operator_memory(const Recipe& recipe) {
     const std::size_t calibration_bytes = buffer_bytes(float_format(recipe.cropped_format().size));
     const std::size_t pixels = recipe.result_format().size.pixels();
     std::size_t per_pixel = 3 * sizeof(float);
-    if (recipe.average > 1) per_pixel += SlidingWindow::bytes_per_pixel(recipe.average, SlidingWindow::Statistic::mean);
+    if (recipe.average > 1)
+        per_pixel += SlidingWindow::bytes_per_pixel(recipe.average, SlidingWindow::Statistic::mean);
     if (info_of(recipe.operation).uses_reference) per_pixel += reference_bytes_per_pixel(recipe.reference);
     if (recipe.operation == Operation::speckle_time) {
         per_pixel += SlidingWindow::bytes_per_pixel(recipe.window, SlidingWindow::Statistic::contrast);
     }
-    return {pixels * per_pixel + (recipe.dark ? calibration_bytes : 0) + (recipe.flat ? calibration_bytes : 0),
-            std::max(calibration_bytes, recipe.frames_of_history() > 0 ? pixels * sizeof(cl_float4) : 0)};
+    return {
+        pixels * per_pixel + (recipe.dark ? calibration_bytes : 0) + (recipe.flat ? calibration_bytes : 0),
+        std::max(calibration_bytes, recipe.frames_of_history() > 0 ? pixels * sizeof(cl_float4) : 0)};
 }
 
 }  // namespace ringscope::gpu

@@ -18,8 +18,8 @@ public:
     cl::Buffer advance(const cl::Buffer& input, EventLog& log) override {
         const std::uint64_t lag = frames_.size() - 1;
         const std::uint64_t number = seen_++;
-        device_.compute_queue().enqueueCopyBuffer(input, frames_[number % frames_.size()], 0, 0, bytes_, nullptr,
-                                                  log.add());
+        device_.compute_queue().enqueueCopyBuffer(input, frames_[number % frames_.size()], 0, 0, bytes_,
+                                                  nullptr, log.add());
         return frames_[(number - std::min(number, lag)) % frames_.size()];
     }
     void restart_history() override { seen_ = 0; }
@@ -126,7 +126,8 @@ std::size_t reference_bytes_per_pixel(const Reference& reference) {
     switch (reference.kind) {
         case Reference::Kind::lag: return (reference.count + 1) * sizeof(float);
         case Reference::Kind::mean:
-            return SlidingWindow::bytes_per_pixel(reference.count, SlidingWindow::Statistic::mean) + 2 * sizeof(float);
+            return SlidingWindow::bytes_per_pixel(reference.count, SlidingWindow::Statistic::mean) +
+                   2 * sizeof(float);
         case Reference::Kind::first:
         case Reference::Kind::image: break;
     }

@@ -11,7 +11,8 @@ struct WindowLayout {
 };
 
 WindowLayout layout_for(SlidingWindow::Statistic statistic) {
-    if (statistic == SlidingWindow::Statistic::mean) return {sizeof(cl_float), sizeof(cl_float4), sizeof(cl_float)};
+    if (statistic == SlidingWindow::Statistic::mean)
+        return {sizeof(cl_float), sizeof(cl_float4), sizeof(cl_float)};
     return {sizeof(cl_float2), sizeof(cl_float4), sizeof(cl_float4)};
 }
 
@@ -24,7 +25,8 @@ SlidingWindow::SlidingWindow(Device& device, Size size, int frames, Statistic st
       pixels_(size.pixels()),
       running_(device.allocate(size.pixels() * layout_for(statistic).running)),
       last_block_(device.allocate(size.pixels() * layout_for(statistic).last_block)) {
-    for (int i = 0; i < frames; ++i) stored_.push_back(device.allocate(size.pixels() * layout_for(statistic).stored));
+    for (int i = 0; i < frames; ++i)
+        stored_.push_back(device.allocate(size.pixels() * layout_for(statistic).stored));
 }
 
 std::size_t SlidingWindow::bytes_per_pixel(int frames, Statistic statistic) {
@@ -46,8 +48,8 @@ void SlidingWindow::push(const cl::Buffer& input, const cl::Buffer& result, Even
     };
     const auto launch = [&](auto option) {
         device_.launch(kernel_, device_.groups_for(kernel_, pixels_), log, input, frames_ago(0),
-                       frames_ago(2 * position + 1), frames_ago(frames - 1), running_, last_block_, step, option,
-                       pixels_, result);
+                       frames_ago(2 * position + 1), frames_ago(frames - 1), running_, last_block_, step,
+                       option, pixels_, result);
     };
     if (statistic_ == Statistic::mean) {
         launch(shrink_for(static_cast<int>(frames)));

@@ -22,8 +22,8 @@ Speckle::Speckle(Device& device, const Recipe& recipe)
 const cl::Buffer& Speckle::run(const cl::Buffer& input, EventLog& log) {
     if (temporal_) temporal_->push(input, contrast_, log);
     if (spatial_ != nullptr) {
-        device_.launch(*spatial_, device_.groups_for(*spatial_, size_.pixels()), log, input, size_.width, size_.height,
-                       window_ / 2, cl_uint{last_op_ != kernels::op_copy}, contrast_);
+        device_.launch(*spatial_, device_.groups_for(*spatial_, size_.pixels()), log, input, size_.width,
+                       size_.height, window_ / 2, cl_uint{last_op_ != kernels::op_copy}, contrast_);
     }
     return contrast_;
 }

@@ -8,7 +8,8 @@
 namespace ringscope::gpu {
 
 constexpr bool is_speckle(Operation operation) {
-    return operation == Operation::speckle || operation == Operation::speckle_time || operation == Operation::flow;
+    return operation == Operation::speckle || operation == Operation::speckle_time ||
+           operation == Operation::flow;
 }
 
 /// Speckle contrast, K = sample standard deviation / mean, in a square around each pixel or over its last

@@ -12,7 +12,8 @@ namespace {
 /// 16-bit limits are whole numbers, as in ImageJ, and small enough for the kernels' 32-bit arithmetic.
 Range whole_limits(Range range) {
     constexpr double largest = 1 << 20;
-    return {std::clamp(std::round(range.lo), -largest, largest), std::clamp(std::round(range.hi), -largest, largest)};
+    return {std::clamp(std::round(range.lo), -largest, largest),
+            std::clamp(std::round(range.hi), -largest, largest)};
 }
 
 bool is_16_bit(PixelType type) {

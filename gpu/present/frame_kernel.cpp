@@ -22,8 +22,8 @@ FrameKernel::FrameKernel(Device& device, const FrameFormat& format, unsigned ste
 
 void FrameKernel::launch(const FrameBuffers& buffers, kernels::FrameParams params, EventLog& log) {
     params.pixels = pixels_;
-    device_->launch(*kernel_, groups_, log, buffers.input, buffers.reference, buffers.previous, buffers.colours,
-                    buffers.values, buffers.image, buffers.counts, params);
+    device_->launch(*kernel_, groups_, log, buffers.input, buffers.reference, buffers.previous,
+                    buffers.colours, buffers.values, buffers.image, buffers.counts, params);
 }
 
 DevicePalette::DevicePalette(const Device& device, PixelType type)

@@ -20,7 +20,8 @@ float float_at_most(double limit) {
 
 kernels::WordScale word_scale(Range range, std::uint32_t bias, bool rounds) {
     const auto width = static_cast<std::int32_t>(range.hi - range.lo) + 1;
-    return {static_cast<std::int32_t>(range.lo + bias), width, rounds ? width : 0, 0.5F / static_cast<float>(width)};
+    return {static_cast<std::int32_t>(range.lo + bias), width, rounds ? width : 0,
+            0.5F / static_cast<float>(width)};
 }
 
 /// `empty_index` is where the one value of a range with no width goes.
@@ -79,12 +80,13 @@ Palette palette_for(PixelType type, const Limits& limits, const ColourMap& colou
     palette[kernels::palette_threshold] = packed(threshold_colour);
     palette[kernels::palette_nan] = packed(nan_colour);
     if (type == PixelType::rgb8 && !by_mean) {
-        for (int value = 0; value < 256; ++value) palette[value] = colours[byte_index(value, 1, limits.lut)].r;
+        for (int value = 0; value < 256; ++value)
+            palette[value] = colours[byte_index(value, 1, limits.lut)].r;
     } else if (type == PixelType::rgb8 || type == PixelType::mono8) {
         const int channels = channel_count(type);
         for (int sum = 0; sum <= 255 * channels; ++sum) {
-            const bool tinted =
-                limits.threshold && sum >= limits.threshold->lo * channels && sum <= limits.threshold->hi * channels;
+            const bool tinted = limits.threshold && sum >= limits.threshold->lo * channels &&
+                                sum <= limits.threshold->hi * channels;
             palette[sum] = packed(tinted ? threshold_colour : colours[byte_index(sum, channels, limits.lut)]);
         }
     } else {

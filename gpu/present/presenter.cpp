@@ -48,7 +48,8 @@ Presenter::Presenter(Device& device, const Recipe& recipe)
 Presenter::Kernels Presenter::compile(const Job& job) {
     const unsigned operate = kernels::step_operate | (recipe_.keeps_type() ? kernels::step_inspect : 0);
     const bool fused = job.transfer.kernels == KernelForm::fused;
-    Kernels made{{device_, format_, fused ? operate | kernels::step_colour | kernels::step_measure : operate}};
+    Kernels made{
+        {device_, format_, fused ? operate | kernels::step_colour | kernels::step_measure : operate}};
     if (!fused) {
         made.colour.emplace(device_, format_, kernels::step_colour);
         made.measure.emplace(device_, format_, kernels::step_measure);
@@ -68,7 +69,8 @@ void Presenter::configure(const Job& job) {
         masks_ = job.masks;
     }
     kernels_ = compiled;
-    const std::size_t bytes = summary_bytes(format_.pixel.type, compiled.measure.value_or(compiled.first).groups());
+    const std::size_t bytes =
+        summary_bytes(format_.pixel.type, compiled.measure.value_or(compiled.first).groups());
     if (std::exchange(counts_bytes_, bytes) != bytes) counts_ = device_.allocate(bytes);
     contrast_.set_display(job.display, job.follow_interval);
     palette_.set_colours(job.colours, job.display.gamma);
@@ -129,7 +131,8 @@ void Presenter::launch_first(const RawHistory& raw, const Operands& operands, co
         params.saturation = static_cast<std::uint32_t>(sensor->hi + params.input_bias);
     }
     if (kernels_->inspect_raw) {
-        kernels_->inspect_raw->launch({.input = *raw.back(), .previous = previous, .counts = counts_}, params, log);
+        kernels_->inspect_raw->launch({.input = *raw.back(), .previous = previous, .counts = counts_}, params,
+                                      log);
     }
     kernels_->first.launch({operands.argument.buffer, operands.reference, previous,
                             palette_.upload_if_changed(limits), values_, image, counts_},
@@ -151,19 +154,20 @@ void Presenter::render_raw(const cl::Buffer& raw, const cl::Buffer& image, const
     const Limits limits = raw_contrast_.limits();
     kernels::FrameParams params = params_for(raw_format_.pixel.type, limits);
     params.image_offset = plane.offset_bytes;
-    kernels_->colour_raw->launch({.input = raw, .colours = raw_palette_.upload_if_changed(limits), .image = image},
-                                 params, log);
+    kernels_->colour_raw->launch(
+        {.input = raw, .colours = raw_palette_.upload_if_changed(limits), .image = image}, params, log);
     mark_saturated(raw, image, plane, 1, log);
 }
 
-void Presenter::mark_saturated(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane, int bin,
-                               EventLog& log) {
+void Presenter::mark_saturated(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane,
+                               int bin, EventLog& log) {
     Kernel* const kernel = kernels_->mark_saturated;
     if (kernel == nullptr) return;
     const auto pixels = static_cast<cl_uint>(plane.size.pixels());
-    device_.launch(*kernel, device_.groups_for(*kernel, pixels), log, raw, static_cast<cl_uint>(raw_format_.pixel.type),
-                   raw_format_.size.width, bin, static_cast<float>(raw_format_.pixel.sensor_range()->hi),
-                   packed(saturated_colour), pixels, image, static_cast<cl_uint>(plane.offset_bytes));
+    device_.launch(*kernel, device_.groups_for(*kernel, pixels), log, raw,
+                   static_cast<cl_uint>(raw_format_.pixel.type), raw_format_.size.width, bin,
+                   static_cast<float>(raw_format_.pixel.sensor_range()->hi), packed(saturated_colour), pixels,
+                   image, static_cast<cl_uint>(plane.offset_bytes));
 }
 
 void Presenter::measure(const Operands& operands, const Extras& extras, Flight& flight) {
@@ -174,7 +178,8 @@ void Presenter::measure(const Operands& operands, const Extras& extras, Flight& 
     measurements.format = format_;
     measurements.baseline_pending = operands.baseline_pending;
     rois_->start(operands, values, flight.roi_sums, launches, logs.reads);
-    measurements.probes = probes_.start(extras.probes, values, operands.input, flight.probes, launches, logs.reads);
+    measurements.probes =
+        probes_.start(extras.probes, values, operands.input, flight.probes, launches, logs.reads);
     flight.wants_values = extras.values;
     if (extras.values) flight.values.download(device_, values.buffer, format_.bytes(), logs.reads);
     flight.summary.download(device_, counts_, counts_bytes_, logs.reads);

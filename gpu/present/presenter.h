@@ -30,8 +30,8 @@ public:
     void retake_contrast();
 
     /// Queues the kernels that write `image`. It waits only if limits must first be taken from the result.
-    void render(const RawHistory& raw, const Operands& operands, const cl::Buffer& image, const Extras& extras,
-                Flight& flight);
+    void render(const RawHistory& raw, const Operands& operands, const cl::Buffer& image,
+                const Extras& extras, Flight& flight);
     /// Queues what else is measured, and the reads of all numbers. The picture need not wait for these.
     void measure(const Operands& operands, const Extras& extras, Flight& flight);
     /// Once those reads are complete.
@@ -50,10 +50,11 @@ private:
     Kernels compile(const Job& job);
     void clear_counts();
     Plane values_of(const Operands& operands) const;
-    void launch_first(const RawHistory& raw, const Operands& operands, const cl::Buffer& image, const Limits& limits,
-                      bool store_values, EventLog& log);
+    void launch_first(const RawHistory& raw, const Operands& operands, const cl::Buffer& image,
+                      const Limits& limits, bool store_values, EventLog& log);
     void take_limits(ContrastState& state, const cl::Buffer& from, const FrameFormat& format);
-    void render_raw(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane, EventLog& log);
+    void render_raw(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane,
+                    EventLog& log);
     void mark_saturated(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane, int bin,
                         EventLog& log);
 

@@ -2,8 +2,9 @@
 
 namespace ringscope::gpu {
 
-std::vector<ProbeValue> Probes::start(const std::vector<Point>& points, const Plane& values, const Plane& input,
-                                      Readback& into, EventLog& launches, EventLog& reads) {
+std::vector<ProbeValue> Probes::start(const std::vector<Point>& points, const Plane& values,
+                                      const Plane& input, Readback& into, EventLog& launches,
+                                      EventLog& reads) {
     std::vector<ProbeValue> probes;
     std::vector<cl_uint> pixels;
     for (const Point& point : points) {
@@ -15,9 +16,9 @@ std::vector<ProbeValue> Probes::start(const std::vector<Point>& points, const Pl
 
     upload_if_changed(std::move(pixels));
     Kernel& kernel = device_.kernel("probe");
-    device_.launch(kernel, device_.groups_for(kernel, probes.size()), launches, values.buffer, values.kernel_type(),
-                   input.buffer, input.kernel_type(), pixel_buffer_, static_cast<cl_uint>(probes.size()),
-                   value_buffer_);
+    device_.launch(kernel, device_.groups_for(kernel, probes.size()), launches, values.buffer,
+                   values.kernel_type(), input.buffer, input.kernel_type(), pixel_buffer_,
+                   static_cast<cl_uint>(probes.size()), value_buffer_);
     into.download(device_, value_buffer_, probes.size() * sizeof(cl_float4), reads);
     return probes;
 }

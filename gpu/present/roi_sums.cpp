@@ -10,7 +10,8 @@ namespace {
 void append_pieces(const RoiMask& mask, std::vector<PixelRun>& runs) {
     for (const PixelRun& run : mask) {
         for (std::uint32_t done = 0; done < run.count; done += kernels::roi_run_pixels) {
-            runs.push_back({run.first + done, std::min<std::uint32_t>(run.count - done, kernels::roi_run_pixels)});
+            runs.push_back(
+                {run.first + done, std::min<std::uint32_t>(run.count - done, kernels::roi_run_pixels)});
         }
     }
     while (runs.size() % kernels::roi_piece_runs != 0) runs.emplace_back();
@@ -34,7 +35,9 @@ struct RoiTotal {
 }  // namespace
 
 RoiSums::RoiSums(Device& device, const std::vector<RoiMask>& masks, const Recipe& recipe)
-    : device_(device), operation_(recipe.operation), channels_(channel_count(recipe.result_format().pixel.type)) {
+    : device_(device),
+      operation_(recipe.operation),
+      channels_(channel_count(recipe.result_format().pixel.type)) {
     std::vector<PixelRun> runs;
     for (const RoiMask& mask : masks) {
         append_pieces(mask, runs);

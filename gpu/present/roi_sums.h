@@ -17,7 +17,8 @@ public:
 
     /// Whether start() reads the result's values, and not just the operands.
     bool needs_values() const;
-    void start(const Operands& operands, const Plane& values, Readback& into, EventLog& launches, EventLog& reads);
+    void start(const Operands& operands, const Plane& values, Readback& into, EventLog& launches,
+               EventLog& reads);
     std::vector<RoiMeans> decode(const Readback& sums, bool baseline_pending) const;
 
 private:

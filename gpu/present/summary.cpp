@@ -42,7 +42,8 @@ Statistics statistics_of_bins(const Histogram& histogram) {
     ExactSums sums;
     for (std::uint64_t value = 0; value < histogram.bins.size(); ++value) {
         const std::uint32_t count = histogram.bins[value];
-        sums.add({count * value, count * value * value, count, static_cast<float>(value), static_cast<float>(value)});
+        sums.add({count * value, count * value * value, count, static_cast<float>(value),
+                  static_cast<float>(value)});
     }
     return sums.statistics(0);
 }
@@ -71,7 +72,8 @@ Statistics statistics_of_floats(std::span<const kernels::Moments> parts, std::si
     double squares = 0;
     for (const kernels::Moments& part : parts) {
         if (part.count == 0) continue;
-        squares += part.count * (double{part.deviation} * part.deviation + (part.mean - mean) * (part.mean - mean));
+        squares +=
+            part.count * (double{part.deviation} * part.deviation + (part.mean - mean) * (part.mean - mean));
     }
     statistics.mean = mean;
     statistics.std = count > 1 ? std::sqrt(squares / (count - 1)) : 0;
@@ -79,14 +81,16 @@ Statistics statistics_of_floats(std::span<const kernels::Moments> parts, std::si
 }
 
 Histogram histogram_of(std::span<const std::uint32_t, kernels::bin_count> bins, Range range) {
-    Histogram histogram{range, {}, bins[kernels::bin_below], bins[kernels::bin_above], bins[kernels::bin_nan]};
+    Histogram histogram{
+        range, {}, bins[kernels::bin_below], bins[kernels::bin_above], bins[kernels::bin_nan]};
     std::copy_n(bins.begin(), histogram.bins.size(), histogram.bins.begin());
     return histogram;
 }
 
 std::uint32_t pixels_within(const Histogram& bytes, Range range) {
     std::uint32_t pixels = 0;
-    for (int value = 0; value < 256; ++value) pixels += value >= range.lo && value <= range.hi ? bytes.bins[value] : 0;
+    for (int value = 0; value < 256; ++value)
+        pixels += value >= range.lo && value <= range.hi ? bytes.bins[value] : 0;
     return pixels;
 }
 
@@ -96,7 +100,8 @@ std::size_t summary_bytes(PixelType result, std::size_t groups) {
     return sizeof(kernels::Counts) + (has_moments(result) ? groups * sizeof(kernels::Moments) : 0);
 }
 
-void decode_summary(std::span<const std::byte> summary, PixelType raw, const Limits& limits, Measurements& into) {
+void decode_summary(std::span<const std::byte> summary, PixelType raw, const Limits& limits,
+                    Measurements& into) {
     const auto& counts = *reinterpret_cast<const kernels::Counts*>(summary.data());
     const std::span parts(reinterpret_cast<const kernels::Moments*>(summary.data() + sizeof counts),
                           (summary.size() - sizeof counts) / sizeof(kernels::Moments));

@@ -12,6 +12,7 @@ namespace ringscope::gpu {
 std::size_t summary_bytes(PixelType result, std::size_t groups);
 
 /// Fills the histograms, the statistics and the counts of `into`, whose format is set, from those bytes.
-void decode_summary(std::span<const std::byte> summary, PixelType raw, const Limits& limits, Measurements& into);
+void decode_summary(std::span<const std::byte> summary, PixelType raw, const Limits& limits,
+                    Measurements& into);
 
 }  // namespace ringscope::gpu

@@ -25,7 +25,8 @@ struct Candidates {
         std::vector<Route> routes;
         for (const Strategy upload : uploads) {
             for (const Strategy output : outputs) {
-                for (const CropCopy crop_copy : crop_copies) routes.push_back({device, upload, output, crop_copy});
+                for (const CropCopy crop_copy : crop_copies)
+                    routes.push_back({device, upload, output, crop_copy});
             }
         }
         return routes;
@@ -54,7 +55,8 @@ std::vector<Candidates> candidates_for(DeviceSet& devices, const TransferSetting
     for (const DeviceInfo& device : matching) {
         Candidates candidates{device, allowed(device.uploads, transfer.upload),
                               allowed(device.outputs, transfer.output), crop_copies};
-        if (!candidates.uploads.empty() && !candidates.outputs.empty()) found.push_back(std::move(candidates));
+        if (!candidates.uploads.empty() && !candidates.outputs.empty())
+            found.push_back(std::move(candidates));
     }
     if (!found.empty()) return found;
 
@@ -81,14 +83,17 @@ std::vector<RouteTrial> search_device(RouteTrials& trials, const Candidates& can
                                       const std::function<bool()>& proceed) {
     std::vector<RouteTrial> done;
     const auto attempt = [&](const Route& route) {
-        const bool tried =
-            std::any_of(done.begin(), done.end(), [&](const RouteTrial& trial) { return trial.route == route; });
+        const bool tried = std::any_of(done.begin(), done.end(),
+                                       [&](const RouteTrial& trial) { return trial.route == route; });
         if (proceed() && !tried) done.push_back(trials.run(route));
     };
     const auto best_by = [&done](auto time_of) {
-        return std::min_element(done.begin(), done.end(), [&](const RouteTrial& a, const RouteTrial& b) {
-                   return a.failure.empty() && (!b.failure.empty() || time_of(a) < time_of(b));
-               })->route;
+        return std::min_element(done.begin(), done.end(),
+                                [&](const RouteTrial& a, const RouteTrial& b) {
+                                    return a.failure.empty() &&
+                                           (!b.failure.empty() || time_of(a) < time_of(b));
+                                })
+            ->route;
     };
     const auto best = [&] { return best_by([](const RouteTrial& trial) { return trial.median.latency; }); };
 
@@ -129,7 +134,9 @@ std::vector<RouteTrial> search_devices(RouteTrials& trials, const std::vector<Ca
     std::vector<RouteTrial> all;
     int started = 0;
     bool cancelled = false;
-    const auto proceed = [&] { return !(cancelled = cancelled || !progress(started++, max_trials(devices))); };
+    const auto proceed = [&] {
+        return !(cancelled = cancelled || !progress(started++, max_trials(devices)));
+    };
     for (const Candidates& candidates : devices) {
         const std::vector<RouteTrial> done = search_device(trials, candidates, proceed);
         all.insert(all.end(), done.begin(), done.end());
@@ -150,16 +157,18 @@ Route measure_best(const std::shared_ptr<DeviceSet>& devices, const std::vector<
     if (source.size.height > rows) {
         if (crop) {
             crop->y = 0;
-            crop->height = std::max(1, static_cast<int>(std::int64_t{crop->height} * rows / source.size.height));
+            crop->height =
+                std::max(1, static_cast<int>(std::int64_t{crop->height} * rows / source.size.height));
         }
         source.size.height = rows;
     }
-    RouteTrials trials(devices, source, crop, std::min<Seconds>(40ms, Seconds(400ms) / max_trials(candidates)));
+    RouteTrials trials(devices, source, crop,
+                       std::min<Seconds>(40ms, Seconds(400ms) / max_trials(candidates)));
     const std::vector<RouteTrial> done = search_devices(trials, candidates, [](int, int) { return true; });
     for (const RouteTrial& trial : done) {
-        spdlog::debug("{}, {} up, {} out, {} crop: {:.3f} ms {}", trial.route.device.name, name_of(trial.route.upload),
-                      name_of(trial.route.output), name_of(trial.route.crop_copy), trial.median.latency.count(),
-                      trial.failure);
+        spdlog::debug("{}, {} up, {} out, {} crop: {:.3f} ms {}", trial.route.device.name,
+                      name_of(trial.route.upload), name_of(trial.route.output),
+                      name_of(trial.route.crop_copy), trial.median.latency.count(), trial.failure);
     }
     if (!done.front().failure.empty()) throw Error(done.front().failure);
     return done.front().route;
@@ -187,7 +196,8 @@ bool same_choices(const TransferSettings& a, const TransferSettings& b) {
 }
 
 Route choose_route(const std::shared_ptr<DeviceSet>& devices, const Job& job) {
-    const std::vector<Candidates> candidates = candidates_for(*devices, job.transfer, job.recipe.crop.has_value());
+    const std::vector<Candidates> candidates =
+        candidates_for(*devices, job.transfer, job.recipe.crop.has_value());
     std::vector<Route> routes;
     for (const Candidates& of_device : candidates) {
         for (Route& route : of_device.all_routes()) routes.push_back(std::move(route));
@@ -199,7 +209,9 @@ Route choose_route(const std::shared_ptr<DeviceSet>& devices, const Job& job) {
     for (const Route& route : routes) {
         if (text_of(route) == remembered) return route;
     }
+    const Clock::time_point start = Clock::now();
     Route best = measure_best(devices, candidates, job.recipe);
+    spdlog::debug("Chose a route in {:.2f} s", Seconds(Clock::now() - start).count());
     store_cached("routes", key, text_of(best));
     return best;
 }

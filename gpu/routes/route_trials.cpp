@@ -15,7 +15,7 @@ RouteTrials::RouteTrials(std::shared_ptr<DeviceSet> devices, const FrameFormat& 
 
 // With a GL context the way ends in a texture, since that is where `gl` saves its time.
 FrameResult RouteTrials::run_frame(std::size_t number) {
-    pipeline_->submit(fill_slot(*pipeline_, frames_[number % frames_.size()]), {});
+    pipeline_->submit(fill_slot(*pipeline_->slots(), frames_[number % frames_.size()]), {});
     FrameResult result = pipeline_->wait_for_result();
     if (GlShare* gl = devices_->gl()) {
         const Clock::time_point start = Clock::now();
@@ -29,7 +29,8 @@ FrameResult RouteTrials::run_frame(std::size_t number) {
 
 bool RouteTrials::agrees(const FrameResult& result, const Route& route) {
     const Picture& picture = result.picture;
-    Image pixels = picture.gl_buffer ? devices_->gl()->download_texture() : Image(picture.view(picture.result));
+    Image pixels =
+        picture.gl_buffer ? devices_->gl()->download_texture() : Image(picture.view(picture.result));
     if (answer_ && answer_->device == route.device.index) {
         return pixels.bytes == answer_->pixels && result.measurements.channels == answer_->channels;
     }
@@ -50,13 +51,11 @@ RouteTrial RouteTrials::run(const Route& route) try {
     if (!agrees(run_frame(number++), route)) return {.route = route, .failure = "Its pixels were wrong."};
 
     std::vector<StageTimes> times;
-    std::vector<Milliseconds> latencies;
     const Clock::time_point start = Clock::now();
     while (times.size() < 3 || (Clock::now() - start < time_each_ && times.size() < max_frames)) {
         times.push_back(run_frame(number++).measurements.times);
-        latencies.push_back(times.back().latency);
     }
-    return {route, median_times(times), percentile(latencies, 0.99)};
+    return {route, median_times(times), latency_percentile(times, 0.99)};
 } catch (const Error& error) {
     pipeline_.reset();
     return {.route = route, .failure = error.what()};

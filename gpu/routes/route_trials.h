@@ -13,8 +13,8 @@ namespace ringscope::gpu {
 class RouteTrials {
 public:
     /// Each route runs for about `time_each`, and for at least three frames.
-    RouteTrials(std::shared_ptr<DeviceSet> devices, const FrameFormat& source, const std::optional<Rect>& crop,
-                Seconds time_each);
+    RouteTrials(std::shared_ptr<DeviceSet> devices, const FrameFormat& source,
+                const std::optional<Rect>& crop, Seconds time_each);
 
     /// The first route that runs on a device sets the answer that its other routes must give.
     RouteTrial run(const Route& route);

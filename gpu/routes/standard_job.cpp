@@ -6,6 +6,18 @@
 #include <string>
 
 namespace ringscope::gpu {
+namespace {
+
+template <typename Member>
+std::vector<Milliseconds> times_of_stage(const std::vector<StageTimes>& frames, Member stage) {
+    std::vector<Milliseconds> times;
+    times.reserve(frames.size());
+    for (const StageTimes& frame : frames)
+        times.push_back(std::optional(frame.*stage).value_or(Milliseconds{}));
+    return times;
+}
+
+}  // namespace
 
 Job standard_job(const FrameFormat& source, const std::optional<Rect>& crop) {
     Job job{.recipe = {.source = source, .crop = crop, .operation = Operation::diff}};
@@ -35,33 +47,34 @@ Image noise_frame(const FrameFormat& format, std::uint64_t seed) {
     if (format.pixel.type == PixelType::float32) {
         for (float& value : image.samples<float>()) value = static_cast<float>(next_bits()) / (1 << 24);
     } else if (bytes_per_pixel(format.pixel.type) == 2) {
-        for (auto& value : image.samples<std::uint16_t>()) value = next_bits() >> (24 - format.pixel.significant_bits);
+        for (auto& value : image.samples<std::uint16_t>())
+            value = next_bits() >> (24 - format.pixel.significant_bits);
     } else {
         for (auto& value : image.samples<std::uint8_t>()) value = next_bits() >> 16U;
     }
     return image;
 }
 
-Frame fill_slot(Pipeline& pipeline, const Image& image, std::int64_t number) {
-    Frame frame{pipeline.slots()->try_take().value(), {.number = number}};
+Frame fill_slot(SlotPool& slots, const Image& image) {
+    Frame frame{slots.try_take().value()};
     std::memcpy(frame.slot.bytes().data(), image.bytes.data(), image.bytes.size());
     frame.stamp.arrival = Clock::now();
     return frame;
 }
 
 Milliseconds percentile(std::vector<Milliseconds> values, double fraction) {
-    const auto rank = static_cast<std::ptrdiff_t>(std::ceil(fraction * static_cast<double>(values.size()))) - 1;
+    const auto rank =
+        static_cast<std::ptrdiff_t>(std::ceil(fraction * static_cast<double>(values.size()))) - 1;
     std::nth_element(values.begin(), values.begin() + rank, values.end());
     return values[rank];
 }
 
+Milliseconds latency_percentile(const std::vector<StageTimes>& frames, double fraction) {
+    return percentile(times_of_stage(frames, &StageTimes::latency), fraction);
+}
+
 StageTimes median_times(const std::vector<StageTimes>& frames) {
-    const auto median = [&frames](auto stage) {
-        std::vector<Milliseconds> values;
-        values.reserve(frames.size());
-        for (const StageTimes& frame : frames) values.push_back(std::optional(frame.*stage).value_or(Milliseconds{}));
-        return percentile(std::move(values), 0.5);
-    };
+    const auto median = [&frames](auto stage) { return percentile(times_of_stage(frames, stage), 0.5); };
     StageTimes times{.wait = median(&StageTimes::wait),
                      .upload = median(&StageTimes::upload),
                      .kernel = median(&StageTimes::kernel),

@@ -19,11 +19,12 @@ Job on_route(Job job, const Route& route);
 /// A frame of noise over the sensor's range, or over 0 to 1 for floats. It depends only on its arguments.
 Image noise_frame(const FrameFormat& format, std::uint64_t seed);
 
-/// A slot of the pipeline, filled with `image`, that arrives now.
-Frame fill_slot(Pipeline& pipeline, const Image& image, std::int64_t number = 0);
+/// A free slot, filled with `image`, that arrives now.
+Frame fill_slot(SlotPool& slots, const Image& image);
 
 /// The value below which `fraction` of `values` lie. There must be at least one.
 Milliseconds percentile(std::vector<Milliseconds> values, double fraction);
+Milliseconds latency_percentile(const std::vector<StageTimes>& frames, double fraction);
 
 /// The median of each stage. There must be at least one frame.
 StageTimes median_times(const std::vector<StageTimes>& frames);

@@ -30,7 +30,9 @@ private:
 class CopyOutput final : public Output {
 public:
     CopyOutput(Device& device, std::size_t bytes)
-        : device_(device), images_(device, bytes), pictures_(SlotPool::in_host_memory(picture_count, bytes)) {}
+        : device_(device),
+          images_(device, bytes),
+          pictures_(SlotPool::in_host_memory(picture_count, bytes)) {}
 
     const cl::Buffer& begin(Picture& picture, EventLog& /*log*/) override {
         picture.lease = take_picture(*pictures_);
@@ -42,8 +44,8 @@ public:
 
     void finish(Picture& picture, EventLog& log) override {
         const std::span<std::byte> bytes = picture.lease.bytes();
-        device_.output_queue().enqueueReadBuffer(images_.of(picture), CL_TRUE, 0, bytes.size(), bytes.data(), nullptr,
-                                                 log.add());
+        device_.output_queue().enqueueReadBuffer(images_.of(picture), CL_TRUE, 0, bytes.size(), bytes.data(),
+                                                 nullptr, log.add());
     }
 
 private:

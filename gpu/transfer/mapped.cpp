@@ -36,7 +36,8 @@ public:
         slot.withdraw();
         HostBuffer& host = (*buffers_)[index];
         host.unmap(log.add());
-        DeviceFrame unmapped(&host.buffer(), [this, index](const cl::Buffer*) { returned_.push_back(index); });
+        DeviceFrame unmapped(&host.buffer(),
+                             [this, index](const cl::Buffer*) { returned_.push_back(index); });
         if (lends_slots_) return {std::move(unmapped)};
         return {copy_to_ring(*unmapped, log), {}, unmapped};
     }
@@ -66,8 +67,8 @@ private:
         const cl::CommandQueue& queue = device_.upload_queue();
         if (plan_.copies_rect()) {
             const RectCopy rect(plan_.source, *plan_.crop);
-            queue.enqueueCopyBufferRect(slot, *target, rect.origin, {0, 0, 0}, rect.region, rect.stride_bytes, 0,
-                                        rect.region[0], 0, nullptr, log.add());
+            queue.enqueueCopyBufferRect(slot, *target, rect.origin, {0, 0, 0}, rect.region, rect.stride_bytes,
+                                        0, rect.region[0], 0, nullptr, log.add());
         } else {
             queue.enqueueCopyBuffer(slot, *target, 0, 0, ring_.format().bytes(), nullptr, log.add());
         }

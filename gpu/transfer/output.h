@@ -25,7 +25,9 @@ public:
 
 protected:
     /// Throws std::bad_optional_access if more pictures are held than Pipeline allows.
-    static FrameLease take_picture(SlotPool& pool) { return pool.wait_for_slot(std::chrono::seconds(5)).value(); }
+    static FrameLease take_picture(SlotPool& pool) {
+        return pool.wait_for_slot(std::chrono::seconds(5)).value();
+    }
 };
 
 /// A device buffer for each frame in flight, used in turn.

@@ -15,13 +15,15 @@ std::atomic<int> living_buffers = 0;
 }  // namespace
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* error) {
+extern "C" cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
+                                 cl_int* error) {
     static const auto real = reinterpret_cast<decltype(&clCreateBuffer)>(dlsym(RTLD_NEXT, "clCreateBuffer"));
     cl_mem buffer = real(context, flags, size, host, error);
     if (buffer != nullptr) {
         ++created_buffers;
         ++living_buffers;
-        clSetMemObjectDestructorCallback(buffer, [](cl_mem, void*) { --living_buffers; }, nullptr);
+        clSetMemObjectDestructorCallback(
+            buffer, [](cl_mem, void*) { --living_buffers; }, nullptr);
     }
     return buffer;
 }

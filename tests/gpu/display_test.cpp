@@ -30,7 +30,8 @@ TEST_F(Display, AutoRangeComesFromTheFirstResultThatVariesAndIsHeld) {
     EXPECT_EQ(process(pipeline_, words({7, 7, 7, 7})).measurements.range, (Range{0, 65535}));
     const FrameResult first = process(pipeline_, words({100, 100, 300, 300}));
     EXPECT_EQ(first.measurements.range, (Range{100, 300}));
-    EXPECT_EQ(pixels_of(first.picture, first.picture.result), (std::vector{black_pixel, black_pixel, white_pixel, white_pixel}));
+    EXPECT_EQ(pixels_of(first.picture, first.picture.result),
+              (std::vector{black_pixel, black_pixel, white_pixel, white_pixel}));
     EXPECT_EQ(process(pipeline_, words({0, 0, 900, 900})).measurements.range, (Range{100, 300}));
 
     pipeline_.retake_contrast();
@@ -100,8 +101,10 @@ TEST_F(Display, SideBySideShowsTheRawFrameWithSaturationMarkedInBoth) {
     pipeline_.configure(job_);
     const FrameResult result = process(pipeline_, words({0, 4095, 4094, 0}));
     const Picture& picture = result.picture;
-    EXPECT_EQ(pixels_of(picture, picture.result), (std::vector{black_pixel, saturated_colour, black_pixel, black_pixel}));
-    EXPECT_EQ(pixels_of(picture, picture.raw.value()), (std::vector{black_pixel, saturated_colour, white_pixel, black_pixel}));
+    EXPECT_EQ(pixels_of(picture, picture.result),
+              (std::vector{black_pixel, saturated_colour, black_pixel, black_pixel}));
+    EXPECT_EQ(pixels_of(picture, picture.raw.value()),
+              (std::vector{black_pixel, saturated_colour, white_pixel, black_pixel}));
     EXPECT_EQ(result.measurements.channels[0].statistics.saturated, 1);
 }
 

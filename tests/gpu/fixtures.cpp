@@ -15,7 +15,8 @@ class PrivateCache : public ::testing::Environment {
 public:
     void SetUp() override {
         const char* kept = std::getenv("POCL_CACHE_DIR");
-        setenv("XDG_CACHE_HOME", (kept != nullptr ? std::filesystem::path(kept) / "gpu_tests" : fresh_.path()).c_str(), 1);
+        setenv("XDG_CACHE_HOME",
+               (kept != nullptr ? std::filesystem::path(kept) / "gpu_tests" : fresh_.path()).c_str(), 1);
     }
 
 private:
@@ -40,17 +41,20 @@ bool is_near(std::optional<double> a, std::optional<double> b, double tolerance)
 ::testing::AssertionResult frame_matches(const FrameResult& result, const Job& job, const Image& raw,
                                          ReferenceRun& reference) {
     const Values expected = reference.push(raw);
-    if (auto match = values_match(result.values.value(), expected, reference.tolerance()); !match) return match;
+    if (auto match = values_match(result.values.value(), expected, reference.tolerance()); !match)
+        return match;
     if (auto match = picture_matches(result, job); !match) return match;
     for (std::size_t i = 0; i < job.masks.size(); ++i) {
         const RoiMeans wanted = reference.roi_means(job.masks[i]);
         const RoiMeans& found = result.measurements.rois.at(i);
-        const double raw_tolerance = (job.recipe.keeps_type() ? 1e-12 : 1e-5) * std::abs(wanted.raw.value_or(0));
+        const double raw_tolerance =
+            (job.recipe.keeps_type() ? 1e-12 : 1e-5) * std::abs(wanted.raw.value_or(0));
         if (!is_near(found.result, wanted.result, reference.tolerance() + 1e-10) ||
             !is_near(found.raw, wanted.raw, raw_tolerance)) {
             return ::testing::AssertionFailure()
-                   << "ROI " << i << " has " << found.result.value_or(NAN) << " and " << found.raw.value_or(NAN)
-                   << ", not " << wanted.result.value_or(NAN) << " and " << wanted.raw.value_or(NAN);
+                   << "ROI " << i << " has " << found.result.value_or(NAN) << " and "
+                   << found.raw.value_or(NAN) << ", not " << wanted.result.value_or(NAN) << " and "
+                   << wanted.raw.value_or(NAN);
         }
     }
     return summary_matches(result, job.recipe.crop ? cropped(raw.view(), *job.recipe.crop) : raw);
@@ -78,8 +82,9 @@ Image row_of(PixelType type, const std::vector<double>& samples) {
 
 Image random_image(const FrameFormat& format, Range range, bool wild, std::mt19937& random) {
     const std::optional<Range> sensor = format.pixel.sensor_range();
-    const std::vector<double> extremes = sensor ? std::vector{sensor->lo, sensor->hi}
-                                                : std::vector<double>{NAN, HUGE_VAL, -HUGE_VAL, 0, -0.0, 1e-30};
+    const std::vector<double> extremes = sensor
+                                             ? std::vector{sensor->lo, sensor->hi}
+                                             : std::vector<double>{NAN, HUGE_VAL, -HUGE_VAL, 0, -0.0, 1e-30};
     std::uniform_real_distribution<double> ordinary(range.lo, range.hi);
     Image image(format);
     for (std::size_t i = 0; i < format.size.pixels() * channel_count(format.pixel.type); ++i) {
@@ -90,7 +95,7 @@ Image random_image(const FrameFormat& format, Range range, bool wild, std::mt199
 }
 
 FrameResult process(Pipeline& pipeline, const Image& frame, std::vector<Point> probes) {
-    pipeline.submit(gpu::fill_slot(pipeline, frame), {true, true, std::move(probes)});
+    pipeline.submit(gpu::fill_slot(*pipeline.slots(), frame), {true, true, std::move(probes)});
     return pipeline.wait_for_result();
 }
 
@@ -99,7 +104,7 @@ FrameResult process(Pipeline& pipeline, const Image& frame, std::vector<Point> p
     std::size_t submitted = 0;
     for (std::size_t number = 0; number < frames.size(); ++number) {
         while (submitted < frames.size() && pipeline.in_flight() < Pipeline::max_in_flight) {
-            pipeline.submit(gpu::fill_slot(pipeline, frames[submitted++]), {true, true});
+            pipeline.submit(gpu::fill_slot(*pipeline.slots(), frames[submitted++]), {true, true});
         }
         auto match = frame_matches(pipeline.wait_for_result(), job, frames[number], reference);
         if (!match) return match << " in frame " << number;

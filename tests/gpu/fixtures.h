@@ -9,10 +9,11 @@
 
 namespace ringscope::test {
 
-inline constexpr std::array host_strategies{Strategy::copy, Strategy::pinned, Strategy::mapped, Strategy::zero_copy};
+inline constexpr std::array host_strategies{Strategy::copy, Strategy::pinned, Strategy::mapped,
+                                            Strategy::zero_copy};
 inline constexpr std::array loop_shapes{gpu::LoopShape::gpu, gpu::LoopShape::cpu};
-inline constexpr std::array all_types{PixelType::mono8, PixelType::mono16, PixelType::int16, PixelType::float32,
-                               PixelType::rgb8};
+inline constexpr std::array all_types{PixelType::mono8, PixelType::mono16, PixelType::int16,
+                                      PixelType::float32, PixelType::rgb8};
 
 /// Shared between tests, so that each kernel is loaded once. Without a shape, the device's own.
 std::shared_ptr<gpu::DeviceSet> test_devices(std::optional<gpu::LoopShape> shape = {});

@@ -23,8 +23,9 @@ Range random_data_range(const PixelFormat& pixel, std::mt19937& random) {
 }
 
 /// A run of raw-typed frames under settings that all follow from `seed`.
-::testing::AssertionResult random_run_matches(gpu::LoopShape shape, const FrameFormat& format, Strategy upload,
-                                              Strategy output, KernelForm form, std::uint32_t seed, int frame_count) {
+::testing::AssertionResult random_run_matches(gpu::LoopShape shape, const FrameFormat& format,
+                                              Strategy upload, Strategy output, KernelForm form,
+                                              std::uint32_t seed, int frame_count) {
     std::mt19937 random(seed);
     const auto up_to = [&](int count) { return static_cast<int>(random() % count); };
     Recipe recipe{.source = format};
@@ -67,15 +68,16 @@ protected:
     void expect_every_strategy_matches(Size size, int frame_count) {
         const auto [shape, type, form] = GetParam();
         for (const Strategy strategy : host_strategies) {
-            EXPECT_TRUE(random_run_matches(shape, format_of(type, size), strategy, strategy, form, next_seed(),
-                                           frame_count));
+            EXPECT_TRUE(random_run_matches(shape, format_of(type, size), strategy, strategy, form,
+                                           next_seed(), frame_count));
         }
     }
 
 private:
     std::uint32_t next_seed() {
         const auto [shape, type, form] = GetParam();
-        return 1000 * static_cast<int>(type) + 100 * static_cast<int>(form) + 50 * static_cast<int>(shape) + runs_++;
+        return 1000 * static_cast<int>(type) + 100 * static_cast<int>(form) + 50 * static_cast<int>(shape) +
+               runs_++;
     }
     std::uint32_t runs_ = 0;
 };
@@ -97,12 +99,14 @@ RC_GTEST_PROP(FrameKernelProperty, AnyFormatSizeAndRouteMatchesTheReference, ())
     const auto any_of = [](const auto& table) {
         return table[*rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, table.size()))];
     };
-    const FrameFormat format{{*rc::gen::inRange(1, 300), *rc::gen::inRange(1, 40)}, any_of(pixel_formats).value};
+    const FrameFormat format{{*rc::gen::inRange(1, 300), *rc::gen::inRange(1, 40)},
+                             any_of(pixel_formats).value};
     const gpu::LoopShape shape = any_of(loop_shapes);
     const Strategy upload = any_of(host_strategies);
     const Strategy output = any_of(host_strategies);
     const KernelForm form = any_of(kernel_forms).value;
-    const auto match = random_run_matches(shape, format, upload, output, form, *rc::gen::arbitrary<std::uint32_t>(), 6);
+    const auto match =
+        random_run_matches(shape, format, upload, output, form, *rc::gen::arbitrary<std::uint32_t>(), 6);
     if (!match) RC_FAIL(match.message());
 }
 

@@ -10,7 +10,8 @@
 namespace ringscope::test {
 namespace {
 
-std::vector<Image> random_frames(const FrameFormat& format, int count, Range range, bool wild, std::mt19937& random) {
+std::vector<Image> random_frames(const FrameFormat& format, int count, Range range, bool wild,
+                                 std::mt19937& random) {
     std::vector<Image> frames;
     frames.reserve(count);
     for (int i = 0; i < count; ++i) frames.push_back(random_image(format, range, wild, random));
@@ -21,9 +22,11 @@ std::vector<Image> random_frames(const FrameFormat& format, int count, Range ran
 Recipe random_recipe(const FrameFormat& format, Operation operation, std::mt19937& random) {
     const auto up_to = [&](int count) { return static_cast<int>(random() % count); };
     const auto image = [&](PixelType type, Range range) {
-        return std::make_shared<const Image>(random_image(format_of(type, format.size), range, false, random));
+        return std::make_shared<const Image>(
+            random_image(format_of(type, format.size), range, false, random));
     };
-    Recipe recipe{.source = format, .bin = 1 + up_to(3), .average = 1 + up_to(2) * up_to(6), .operation = operation};
+    Recipe recipe{
+        .source = format, .bin = 1 + up_to(3), .average = 1 + up_to(2) * up_to(6), .operation = operation};
     if (up_to(2) == 0) recipe.crop = {3, 1, format.size.width - 5, format.size.height - 2};
     if (up_to(3) == 0) {
         recipe.dark = image(PixelType::mono8, {0, 20});
@@ -79,11 +82,13 @@ TEST_P(Operations, EveryReferenceAndWindowLengthMatches) {
     const std::vector<Image> frames = random_frames(format, 30, {100, 4000}, false, random_);
     for (int count = 1; count <= 9; ++count) {
         for (const auto kind : {Reference::Kind::lag, Reference::Kind::mean, Reference::Kind::first}) {
-            EXPECT_TRUE(matches({.source = format, .operation = Operation::dff, .reference = {kind, count}}, frames,
-                                {{{0, 27}}}))
+            EXPECT_TRUE(matches({.source = format, .operation = Operation::dff, .reference = {kind, count}},
+                                frames, {{{0, 27}}}))
                 << "kind " << static_cast<int>(kind) << ", " << count << " frames";
         }
-        EXPECT_TRUE(matches({.source = format, .operation = Operation::speckle_time, .window = count}, frames)) << count;
+        EXPECT_TRUE(
+            matches({.source = format, .operation = Operation::speckle_time, .window = count}, frames))
+            << count;
     }
 }
 
@@ -94,12 +99,16 @@ TEST_P(Operations, NotFiniteAndHugeValuesLeaveAWindowWithTheirFrame) {
     frames[15] = random_image(format, {1e15, 1e16}, false, random_);
     for (const int length : {2, 5, 6}) {
         EXPECT_TRUE(matches({.source = format, .average = length}, frames));
-        EXPECT_TRUE(matches(
-            {.source = format, .operation = Operation::subtract, .reference = {Reference::Kind::mean, length}}, frames));
-        EXPECT_TRUE(matches({.source = format, .operation = Operation::speckle_time, .window = length}, frames));
+        EXPECT_TRUE(matches({.source = format,
+                             .operation = Operation::subtract,
+                             .reference = {Reference::Kind::mean, length}},
+                            frames));
+        EXPECT_TRUE(
+            matches({.source = format, .operation = Operation::speckle_time, .window = length}, frames));
     }
     EXPECT_TRUE(matches({.source = format, .operation = Operation::speckle, .window = 3}, frames));
-    EXPECT_TRUE(matches({.source = format, .bin = 2, .average = 3}, random_frames(format, 6, {3e38, 3.3e38}, false, random_)));
+    EXPECT_TRUE(matches({.source = format, .bin = 2, .average = 3},
+                        random_frames(format, 6, {3e38, 3.3e38}, false, random_)));
 }
 
 TEST_P(Operations, SpeckleKeepsItsDigitsOnABrightNearlyFlatImage) {
@@ -115,7 +124,8 @@ TEST_P(Operations, ZeroesAndNegativeReferencesHaveTheirDefinedResults) {
     const std::vector<Image> frames = random_frames(format, 12, {-1.9, 1.9}, false, random_);
     const auto flat = std::make_shared<const Image>(random_image(format, {-2, 9}, false, random_));
     EXPECT_TRUE(matches({.source = format, .flat = flat}, frames));
-    EXPECT_TRUE(matches({.source = format, .operation = Operation::dff, .reference = {Reference::Kind::mean, 4}}, frames));
+    EXPECT_TRUE(matches(
+        {.source = format, .operation = Operation::dff, .reference = {Reference::Kind::mean, 4}}, frames));
     EXPECT_TRUE(matches({.source = format, .operation = Operation::speckle_time, .window = 4}, frames));
     EXPECT_TRUE(matches({.source = format, .operation = Operation::flow, .window = 3}, frames));
 }
@@ -126,7 +136,8 @@ TEST_P(Operations, RoiMeansOfIntegersAreExactAndSkipNan) {
         const Range range = format.pixel.sensor_range().value_or(Range{0, 1});
         Image frame = random_image(format, range, false, random_);
         if (type == PixelType::float32) frame.samples<float>()[5] = NAN;
-        EXPECT_TRUE(matches({.source = format}, {frame}, {{{0, 15000}}, {{5, 1}}, {{1, 129}, {700, 3}}})) << name_of(type);
+        EXPECT_TRUE(matches({.source = format}, {frame}, {{{0, 15000}}, {{5, 1}}, {{1, 129}, {700, 3}}}))
+            << name_of(type);
     }
 }
 
@@ -145,7 +156,7 @@ void expect_no_drift(const Recipe& recipe) {
     ReferenceRun reference(recipe);
     for (int number = 0; number < total; ++number) {
         if (pipeline.in_flight() == Pipeline::max_in_flight) pipeline.wait_for_result();
-        pipeline.submit(gpu::fill_slot(pipeline, frames[number % frames.size()]), {});
+        pipeline.submit(gpu::fill_slot(*pipeline.slots(), frames[number % frames.size()]), {});
         if (number >= total - recipe.frames_of_history()) reference.push(frames[number % frames.size()]);
     }
     while (pipeline.in_flight() > 0) pipeline.wait_for_result();
@@ -162,8 +173,10 @@ TEST(LongRun, AverageAndMeanReferenceDoNotDrift) {
 }
 
 TEST(LongRun, TemporalSpeckleDoesNotDrift) {
-    expect_no_drift(
-        {.source = format_of(PixelType::float32, {8, 4}), .average = 4, .operation = Operation::speckle_time, .window = 25});
+    expect_no_drift({.source = format_of(PixelType::float32, {8, 4}),
+                     .average = 4,
+                     .operation = Operation::speckle_time,
+                     .window = 25});
 }
 
 }  // namespace

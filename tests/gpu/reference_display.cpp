@@ -29,7 +29,8 @@ Rgb expected_colour(std::span<const double> pixel, const Measurements& measured,
     const double sum = channels == 1 ? pixel[0] : pixel[0] + pixel[1] + pixel[2];
     if (std::isnan(sum)) return nan_colour;
     const std::optional<Range>& threshold = measured.threshold;
-    if (threshold && sum >= channels * threshold->lo && sum <= channels * threshold->hi) return threshold_colour;
+    if (threshold && sum >= channels * threshold->lo && sum <= channels * threshold->hi)
+        return threshold_colour;
     const auto colour_of = [&](double value, int count) {
         const int index = lut_index(value, count, measured.format.pixel.type, measured.range, nudge);
         return job.colours[std::lround(255 * std::pow(index / 255.0, job.display.gamma))];
@@ -42,11 +43,11 @@ Histogram expected_histogram(const std::vector<double>& values, PixelType type, 
     Histogram histogram{range};
     const double width = range.hi - range.lo + (type == PixelType::float32 ? 0 : 1);
     for (const double value : values) {
-        ++(std::isnan(value)   ? histogram.nan
-           : value < range.lo  ? histogram.below
-           : value > range.hi  ? histogram.above
-           : width == 0 ? histogram.bins[255]
-                               : histogram.bins[clamped_index((value - range.lo) * 256 / width + nudge)]);
+        ++(std::isnan(value)  ? histogram.nan
+           : value < range.lo ? histogram.below
+           : value > range.hi ? histogram.above
+           : width == 0       ? histogram.bins[255]
+                              : histogram.bins[clamped_index((value - range.lo) * 256 / width + nudge)]);
     }
     return histogram;
 }
@@ -65,10 +66,13 @@ bool histogram_matches(const Histogram& actual, const std::vector<double>& value
     return actual.below == low.below && actual.above == low.above && actual.nan == low.nan;
 }
 
-::testing::AssertionResult statistics_match(const Statistics& actual, std::vector<double> values, PixelType type) {
+::testing::AssertionResult statistics_match(const Statistics& actual, std::vector<double> values,
+                                            PixelType type) {
     const std::size_t not_finite = std::erase_if(values, [](double value) { return !std::isfinite(value); });
-    if (actual.not_finite != not_finite) return ::testing::AssertionFailure() << "not finite: " << actual.not_finite;
-    if (values.empty()) return ::testing::AssertionResult(!actual.min && !actual.max && !actual.mean && !actual.std);
+    if (actual.not_finite != not_finite)
+        return ::testing::AssertionFailure() << "not finite: " << actual.not_finite;
+    if (values.empty())
+        return ::testing::AssertionResult(!actual.min && !actual.max && !actual.mean && !actual.std);
 
     const auto count = static_cast<double>(values.size());
     long double sum = 0;
@@ -83,14 +87,15 @@ bool histogram_matches(const Histogram& actual, const std::vector<double>& value
         std::abs(actual.std.value() - deviation) <= tolerance) {
         return ::testing::AssertionSuccess();
     }
-    return ::testing::AssertionFailure() << "min, max, mean, std are " << *actual.min << ' ' << *actual.max << ' '
-                                         << *actual.mean << ' ' << *actual.std << ", not " << *min << ' ' << *max << ' '
-                                         << mean << ' ' << deviation;
+    return ::testing::AssertionFailure()
+           << "min, max, mean, std are " << *actual.min << ' ' << *actual.max << ' ' << *actual.mean << ' '
+           << *actual.std << ", not " << *min << ' ' << *max << ' ' << mean << ' ' << deviation;
 }
 
 std::vector<double> channel_of(const Values& values, int channel) {
     std::vector<double> one;
-    for (std::size_t i = channel; i < values.samples.size(); i += values.channels) one.push_back(values.samples[i]);
+    for (std::size_t i = channel; i < values.samples.size(); i += values.channels)
+        one.push_back(values.samples[i]);
     return one;
 }
 
@@ -112,14 +117,18 @@ std::optional<std::uint32_t> expected_saturated(const Image& raw, int channel, i
     for (std::size_t i = 0; i < values.size.pixels(); ++i) {
         const auto pixel = std::span(values.samples).subspan(i * values.channels, values.channels);
         const Rgb expected = expected_colour(pixel, result.measurements, job, is_grey, -edge_slack);
-        if (shown[i] != expected && shown[i] != expected_colour(pixel, result.measurements, job, is_grey, edge_slack)) {
+        if (shown[i] != expected &&
+            shown[i] != expected_colour(pixel, result.measurements, job, is_grey, edge_slack)) {
             return ::testing::AssertionFailure()
-                   << "pixel " << i << " of value " << pixel[0] << " is " << +shown[i].r << ',' << +shown[i].g << ','
-                   << +shown[i].b << ", not " << +expected.r << ',' << +expected.g << ',' << +expected.b;
+                   << "pixel " << i << " of value " << pixel[0] << " is " << +shown[i].r << ',' << +shown[i].g
+                   << ',' << +shown[i].b << ", not " << +expected.r << ',' << +expected.g << ','
+                   << +expected.b;
         }
         const double sum = values.channels == 1 ? pixel[0] : pixel[0] + pixel[1] + pixel[2];
         const std::optional<Range>& threshold = result.measurements.threshold;
-        tinted += threshold && sum >= values.channels * threshold->lo && sum <= values.channels * threshold->hi ? 1 : 0;
+        tinted +=
+            threshold && sum >= values.channels * threshold->lo && sum <= values.channels * threshold->hi ? 1
+                                                                                                          : 0;
     }
     return ::testing::AssertionResult(result.measurements.threshold_pixels == tinted)
            << result.measurements.threshold_pixels << " pixels in the threshold, not " << tinted;
@@ -135,7 +144,8 @@ std::optional<std::uint32_t> expected_saturated(const Image& raw, int channel, i
             return ::testing::AssertionFailure() << "the histogram of channel " << c << " differs";
         }
         if (summary.statistics.saturated != expected_saturated(cropped_raw, c, values.channels)) {
-            return ::testing::AssertionFailure() << "saturated: " << summary.statistics.saturated.value_or(-1);
+            return ::testing::AssertionFailure()
+                   << "saturated: " << summary.statistics.saturated.value_or(-1);
         }
         if (auto match = statistics_match(summary.statistics, channel, type); !match) return match;
     }

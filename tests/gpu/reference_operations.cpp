@@ -28,7 +28,8 @@ Values each_pixel(Size size, Pixel pixel) {
 Values grey_of(const Values& values) {
     if (values.channels == 1) return values;
     const std::vector<double>& rgb = values.samples;
-    return each_pixel(values.size, [&](std::size_t i) { return (rgb[3 * i] + rgb[3 * i + 1] + rgb[3 * i + 2]) / 3; });
+    return each_pixel(values.size,
+                      [&](std::size_t i) { return (rgb[3 * i] + rgb[3 * i + 1] + rgb[3 * i + 2]) / 3; });
 }
 
 std::span<const Values> last_of(std::span<const Values> frames, std::size_t count) {
@@ -57,7 +58,8 @@ double contrast_of(const std::vector<double>& window) {
 
 double largest_finite(const Values& values) {
     double largest = 0;
-    for (const double value : values.samples) largest = std::max(largest, std::isfinite(value) ? std::abs(value) : 0);
+    for (const double value : values.samples)
+        largest = std::max(largest, std::isfinite(value) ? std::abs(value) : 0);
     return largest;
 }
 
@@ -94,12 +96,14 @@ Values ReferenceRun::prepared(const Image& raw) const {
     if (recipe_.keeps_type()) return cut(raw);
 
     Values frame = grey_of(cut(raw));
-    const Values dark = recipe_.dark ? grey_of(cut(*recipe_.dark))
-                                     : each_pixel(frame.size, [&](std::size_t) { return recipe_.offset.value_or(0); });
+    const Values dark = recipe_.dark
+                            ? grey_of(cut(*recipe_.dark))
+                            : each_pixel(frame.size, [&](std::size_t) { return recipe_.offset.value_or(0); });
     frame = each_pixel(frame.size, [&](std::size_t i) { return frame.samples[i] - dark.samples[i]; });
     if (recipe_.flat) {
         const Values flat = grey_of(cut(*recipe_.flat));
-        const Values response = each_pixel(frame.size, [&](std::size_t i) { return flat.samples[i] - dark.samples[i]; });
+        const Values response =
+            each_pixel(frame.size, [&](std::size_t i) { return flat.samples[i] - dark.samples[i]; });
         const double mean = *mean_in(response, {{0, static_cast<std::uint32_t>(frame.size.pixels())}});
         frame = each_pixel(frame.size, [&](std::size_t i) {
             return response.samples[i] <= 0 ? 0 : frame.samples[i] * mean / response.samples[i];
@@ -112,7 +116,8 @@ Values ReferenceRun::prepared(const Image& raw) const {
         double sum = 0;
         for (int y = 0; y < bin; ++y) {
             for (int x = 0; x < bin; ++x) {
-                sum += frame.samples[(i / size.width * bin + y) * frame.size.width + i % size.width * bin + x];
+                sum +=
+                    frame.samples[(i / size.width * bin + y) * frame.size.width + i % size.width * bin + x];
             }
         }
         return sum / (bin * bin);
@@ -139,13 +144,15 @@ Values ReferenceRun::contrast() const {
     return each_pixel(frame.size, [&](std::size_t i) {
         std::vector<double> window;
         if (recipe_.operation == Operation::speckle_time) {
-            for (const Values& earlier : last_of(prepared_, recipe_.window)) window.push_back(earlier.samples[i]);
+            for (const Values& earlier : last_of(prepared_, recipe_.window))
+                window.push_back(earlier.samples[i]);
             return contrast_of(window);
         }
         for (int dy = -radius; dy <= radius; ++dy) {
             for (int dx = -radius; dx <= radius; ++dx) {
                 const int y = std::clamp(static_cast<int>(i) / width + dy, 0, frame.size.height - 1);
-                window.push_back(frame.samples[y * width + std::clamp(static_cast<int>(i) % width + dx, 0, width - 1)]);
+                window.push_back(
+                    frame.samples[y * width + std::clamp(static_cast<int>(i) % width + dx, 0, width - 1)]);
             }
         }
         return contrast_of(window);
@@ -158,10 +165,12 @@ Values ReferenceRun::push(const Image& raw) {
     if (info_of(operation).default_window > 0) {
         inputs_.push_back(prepared_.back());
         const Values k = contrast();
-        squared_contrasts_.push_back(each_pixel(k.size, [&](std::size_t i) { return k.samples[i] * k.samples[i]; }));
+        squared_contrasts_.push_back(
+            each_pixel(k.size, [&](std::size_t i) { return k.samples[i] * k.samples[i]; }));
         second_ = mean_of_frames(last_of(squared_contrasts_, recipe_.average));
         return result_ = each_pixel(k.size, [&](std::size_t i) {
-                   if (operation == Operation::flow) return second_.samples[i] == 0 ? NAN : 1 / second_.samples[i];
+                   if (operation == Operation::flow)
+                       return second_.samples[i] == 0 ? NAN : 1 / second_.samples[i];
                    return recipe_.average > 1 ? std::sqrt(second_.samples[i]) : k.samples[i];
                });
     }
@@ -218,8 +227,9 @@ RoiMeans ReferenceRun::roi_means(const RoiMask& mask) const {
         if (error > worst_error) std::tie(worst, worst_error) = std::pair(i, error);
     }
     if (worst_error <= tolerance) return ::testing::AssertionSuccess();
-    return ::testing::AssertionFailure() << "sample " << worst << " is " << found.samples[worst] << ", not "
-                                         << expected.samples[worst] << ": off by " << worst_error << " > " << tolerance;
+    return ::testing::AssertionFailure()
+           << "sample " << worst << " is " << found.samples[worst] << ", not " << expected.samples[worst]
+           << ": off by " << worst_error << " > " << tolerance;
 }
 
 }  // namespace ringscope::test

@@ -74,8 +74,9 @@ TEST(Routes, TheComparisonCoversEveryStrategyFastestFirstAndCanBeCancelled) {
 TEST(ProgramCache, ADamagedBinaryIsBuiltAgain) {
     gpu::Device& device = test_devices()->open(test_devices()->infos().front());
     const auto answer = [&] {
-        const cl::Program program = gpu::build_program(device.context(), device.context().getInfo<CL_CONTEXT_DEVICES>()[0],
-                                                       "kernel void answer(global uint* x) { *x = 42; }", "");
+        const cl::Program program =
+            gpu::build_program(device.context(), device.context().getInfo<CL_CONTEXT_DEVICES>()[0],
+                               "kernel void answer(global uint* x) { *x = 42; }", "");
         gpu::Kernel kernel{cl::Kernel(program, "answer")};
         const cl::Buffer buffer = device.allocate(sizeof(cl_uint));
         gpu::EventLog log;
@@ -105,7 +106,8 @@ TEST(ProgramCache, ADamagedBinaryIsBuiltAgain) {
 TEST(SelfCheck, PassesOnEveryDevice) {
     const std::vector<gpu::CheckResult> results = gpu::run_self_check();
     EXPECT_GT(results.size(), 20);
-    for (const gpu::CheckResult& result : results) EXPECT_EQ(result.failure, "") << result.device << ": " << result.check;
+    for (const gpu::CheckResult& result : results)
+        EXPECT_EQ(result.failure, "") << result.device << ": " << result.check;
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ TEST_F(Transfer, ASwitchKeepsTheHistoryAndLeaksNoBuffer) {
     settle();
     const int before = buffers_alive(0);
     for (int i = 0; i < 200; ++i) {
-        use(host_strategies[random_() % 4], host_strategies[random_() % 4], i % 3 == 0 ? CropCopy::rect : CropCopy::pack);
+        use(host_strategies[random_() % 4], host_strategies[random_() % 4],
+            i % 3 == 0 ? CropCopy::rect : CropCopy::pack);
         ASSERT_TRUE(values_match(pipeline_.redraw({.values = true})->values.value(), last_, 0)) << i;
         ASSERT_TRUE(next_frame_matches()) << i;
     }
@@ -65,9 +66,10 @@ TEST_F(Transfer, NoBufferIsCreatedForAFrame) {
 TEST_F(Transfer, ASlotFromBeforeASwitchStillGoesUpAndIsLeftUntouched) {
     const auto own = SlotPool::in_host_memory(1, job_.recipe.source.bytes());
     use(Strategy::copy, Strategy::copy);
-    for (const Strategy strategy : {Strategy::mapped, Strategy::pinned, Strategy::zero_copy, Strategy::copy}) {
+    for (const Strategy strategy :
+         {Strategy::mapped, Strategy::pinned, Strategy::zero_copy, Strategy::copy}) {
         const Image frame = random_image(job_.recipe.source, {0, 4095}, false, random_);
-        Frame stale = gpu::fill_slot(pipeline_, frame);
+        Frame stale = gpu::fill_slot(*pipeline_.slots(), frame);
         use(strategy, strategy);
         pipeline_.submit(std::move(stale), {.values = true});
         EXPECT_TRUE(values_match(pipeline_.wait_for_result().values.value(), reference_.push(frame), 0));
@@ -113,11 +115,12 @@ TEST_F(Transfer, ARefusedJobLeavesTheLastOneRunning) {
 // The stages are held against the slow kernel's own duration in the same run, so the machine's speed cancels.
 TEST(Timing, ASlowKernelInTheQueueIsWaitAndNotACopy) {
     gpu::Device& device = test_devices()->open(test_devices()->infos().front());
-    const cl::Program program(device.context(),
-                              "kernel void slow(global uint* x) {"
-                              "    uint v = *x; for (uint i = 0; i < 60000000; ++i) v = (v ^ v >> 7) * 1664525u + i;"
-                              "    *x = v; }",
-                              true);
+    const cl::Program program(
+        device.context(),
+        "kernel void slow(global uint* x) {"
+        "    uint v = *x; for (uint i = 0; i < 60000000; ++i) v = (v ^ v >> 7) * 1664525u + i;"
+        "    *x = v; }",
+        true);
     gpu::Kernel slow{cl::Kernel(program, "slow")};
     const cl::Buffer state = device.allocate(sizeof(cl_uint));
     const Image frame = gpu::noise_frame(format_of(PixelType::rgb8, {64, 64}), 1);
@@ -129,7 +132,7 @@ TEST(Timing, ASlowKernelInTheQueueIsWaitAndNotACopy) {
         pipeline.configure(job);
         process(pipeline, frame);
 
-        Frame next = gpu::fill_slot(pipeline, frame);
+        Frame next = gpu::fill_slot(*pipeline.slots(), frame);
         gpu::EventLog planted;
         device.launch(slow, 1, planted, state);
         pipeline.submit(std::move(next), {});
@@ -151,7 +154,8 @@ TEST(Timing, OnlySeparateKernelsHaveAStageEach) {
     job.transfer.kernels = KernelForm::separate;
     pipeline.configure(job);
     const StageTimes separate = process(pipeline, frame).measurements.times;
-    EXPECT_NEAR(separate.kernel.count(), (*separate.operate + *separate.lut + *separate.histogram).count(), 1e-9);
+    EXPECT_NEAR(separate.kernel.count(), (*separate.operate + *separate.lut + *separate.histogram).count(),
+                1e-9);
     EXPECT_GT(std::min({*separate.operate, *separate.lut, *separate.histogram}).count(), 0);
 }
 

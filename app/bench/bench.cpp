@@ -1,0 +1,122 @@
+#include "app/bench/bench.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/device_pipeline.h"
+#include "gpu/routes/standard_job.h"
+
+namespace ringscope::bench {
+namespace {
+
+std::string text_of_cell(const Cell& cell) {
+    const double* number = std::get_if<double>(&cell);
+    if (number == nullptr) return std::get<std::string>(cell);
+    const bool whole = *number >= 1000 || *number == std::floor(*number);
+    return fmt::format("{:.{}f}", *number, whole ? 0 : *number >= 10 ? 1 : 3);
+}
+
+void fill_free_slots(SlotPool& slots, const FrameFormat& format) {
+    std::vector<FrameLease> leases;
+    while (std::optional<FrameLease> lease = slots.try_take()) {
+        const Image noise = gpu::noise_frame(format, lease->index());
+        std::copy(noise.bytes.begin(), noise.bytes.end(), lease->bytes().begin());
+        leases.push_back(std::move(*lease));
+    }
+}
+
+}  // namespace
+
+std::unique_ptr<Pipeline> Rig::pipeline(Job job) const {
+    job.transfer.device = std::to_string(info.index);
+    job.capture_slots = 1;
+    auto made = std::make_unique<gpu::DevicePipeline>(devices);
+    made->configure(job);
+    return made;
+}
+
+std::string text_of(const Table& table) {
+    std::vector<std::string> lines(table.rows.size() + 1);
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        std::vector<std::string> cells{table.columns[column]};
+        for (const std::vector<Cell>& row : table.rows) cells.push_back(text_of_cell(row.at(column)));
+        std::size_t width = 0;
+        for (const std::string& cell : cells) width = std::max(width, cell.size());
+        const bool is_text = std::holds_alternative<std::string>(table.rows.at(0)[column]);
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            lines[i] +=
+                is_text ? fmt::format("  {:<{}}", cells[i], width) : fmt::format("  {:>{}}", cells[i], width);
+        }
+    }
+    std::string text;
+    for (const std::string& line : lines) text += line + '\n';
+    return text;
+}
+
+void repeat_for(Seconds time, const std::function<void(bool)>& run) {
+    for (int i = 0; i < 3; ++i) run(false);
+    const Clock::time_point start = Clock::now();
+    for (int runs = 0; runs < 5 || (Clock::now() - start < time && runs < 2000); ++runs) run(true);
+}
+
+double median_ms(Seconds time, const std::function<void()>& run, const std::function<void()>& prepare) {
+    std::vector<Milliseconds> times;
+    repeat_for(time, [&](bool counts) {
+        prepare();
+        const Clock::time_point start = Clock::now();
+        run();
+        if (counts) times.emplace_back(Clock::now() - start);
+    });
+    return gpu::percentile(times, 0.5).count();
+}
+
+std::vector<Image> noise_frames(const FrameFormat& format) {
+    return {gpu::noise_frame(format, 0), gpu::noise_frame(format, 1), gpu::noise_frame(format, 2)};
+}
+
+std::vector<StageTimes> time_frames(Pipeline& pipeline, const std::vector<Image>& frames, Seconds time,
+                                    bool pageable) {
+    const auto ordinary = SlotPool::in_host_memory(1, frames.front().bytes.size());
+    std::vector<StageTimes> times;
+    std::size_t number = 0;
+    repeat_for(time, [&](bool counts) {
+        pipeline.submit(
+            gpu::fill_slot(pageable ? *ordinary : *pipeline.slots(), frames[number++ % frames.size()]), {});
+        const FrameResult result = pipeline.wait_for_result();
+        if (counts) times.push_back(result.measurements.times);
+    });
+    return times;
+}
+
+double frames_per_second(Pipeline& pipeline, const FrameFormat& format, Seconds time) {
+    pipeline.restart_history();
+    fill_free_slots(*pipeline.slots(), format);
+
+    const auto finish_one = [&pipeline] {
+        if (pipeline.wait_for_result().measurements.repeated)
+            throw Error("The benchmark's frames did not change.");
+    };
+    std::optional<std::size_t> last_slot;
+    const auto run_for = [&](Seconds span) {
+        const Clock::time_point start = Clock::now();
+        int frames = 0;
+        while (frames < 8 || Clock::now() - start < span) {
+            std::optional<FrameLease> slot = pipeline.slots()->try_take();
+            if (slot && slot->index() == last_slot) slot = pipeline.slots()->try_take();
+            if (slot) {
+                last_slot = slot->index();
+                pipeline.submit({std::move(*slot), {.arrival = Clock::now()}}, {});
+                ++frames;
+            }
+            if (!slot || pipeline.in_flight() == Pipeline::max_in_flight) finish_one();
+        }
+        while (pipeline.in_flight() > 0) finish_one();
+        return frames / Seconds(Clock::now() - start).count();
+    };
+    run_for(time / 4);
+    return run_for(time);
+}
+
+}  // namespace ringscope::bench

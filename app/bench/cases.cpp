@@ -1,0 +1,59 @@
+#include "app/bench/cases.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/routes/route_trials.h"
+#include "gpu/routes/standard_job.h"
+
+namespace ringscope::bench {
+namespace {
+
+void try_every_strategy(const Rig& rig, const FrameFormat& format, CaseReport& report) {
+    gpu::RouteTrials trials(rig.devices, format, {}, rig.time_each() / 4);
+    double best = HUGE_VAL;
+    double chosen = 0;
+    for (const StrategySupport& upload : rig.info.uploads) {
+        for (const StrategySupport& output : rig.info.outputs) {
+            if (!upload.why_not.empty() || !output.why_not.empty()) continue;
+            const RouteTrial& trial = report.strategies.emplace_back(
+                trials.run({rig.info, upload.strategy, output.strategy, report.route.crop_copy}));
+            if (trial.failure.empty()) best = std::min(best, trial.median.latency.count());
+            if (trial.route == report.route) chosen = trial.median.latency.count();
+        }
+    }
+    report.auto_vs_best = chosen / best;
+}
+
+void measure_pipeline(const Rig& rig, const FrameFormat& format, CaseReport& report) {
+    const Job job = gpu::standard_job(format);
+    const std::vector<Image> frames = noise_frames(format);
+    const std::unique_ptr<Pipeline> pipeline = rig.pipeline(job);
+    report.route = pipeline->route();
+
+    const std::vector<StageTimes> times = time_frames(*pipeline, frames, rig.time_each());
+    report.median = gpu::median_times(times);
+    report.latency_p99 = gpu::latency_percentile(times, 0.99);
+    report.pageable_latency =
+        gpu::latency_percentile(time_frames(*pipeline, frames, rig.time_each() / 2, true), 0.5);
+    report.fps = frames_per_second(*pipeline, format, rig.time_each());
+    report.limit = measure_limit(rig, format);
+
+    FrameResult ours;
+    for (const int number : {0, 1}) {
+        pipeline->submit(gpu::fill_slot(*pipeline->slots(), frames[number]), {.rendered = true});
+        ours = pipeline->wait_for_result();
+    }
+    report.opencv = measure_baselines(rig, job, frames, ours);
+}
+
+}  // namespace
+
+CaseReport run_case(const Rig& rig, const Case& which) {
+    CaseReport report{which.name};
+    measure_pipeline(rig, which.format, report);
+    try_every_strategy(rig, which.format, report);
+    return report;
+}
+
+}  // namespace ringscope::bench
