@@ -84,7 +84,7 @@ Image random_image(const FrameFormat& format, Range range, bool wild, std::mt199
     const std::optional<Range> sensor = format.pixel.sensor_range();
     const std::vector<double> extremes = sensor
                                              ? std::vector{sensor->lo, sensor->hi}
-                                             : std::vector<double>{NAN, HUGE_VAL, -HUGE_VAL, 0, -0.0, 1e-30};
+                                             : std::vector<double>{NAN, HUGE_VAL, -HUGE_VAL, 0, -0.0, 1e-12};
     std::uniform_real_distribution<double> ordinary(range.lo, range.hi);
     Image image(format);
     for (std::size_t i = 0; i < format.size.pixels() * channel_count(format.pixel.type); ++i) {

@@ -23,8 +23,8 @@ int lut_index(double value, int channels, PixelType type, Range range, double nu
     return clamped_index(above * 256 / width);
 }
 
-Rgb expected_colour(std::span<const double> pixel, const Measurements& measured, const Job& job, bool is_grey,
-                    double nudge) {
+Rgb expected_colour(std::span<const double> pixel, const Measurements& measured, const ColourMap& table,
+                    bool is_grey, double nudge) {
     const int channels = static_cast<int>(pixel.size());
     const double sum = channels == 1 ? pixel[0] : pixel[0] + pixel[1] + pixel[2];
     if (std::isnan(sum)) return nan_colour;
@@ -32,8 +32,7 @@ Rgb expected_colour(std::span<const double> pixel, const Measurements& measured,
     if (threshold && sum >= channels * threshold->lo && sum <= channels * threshold->hi)
         return threshold_colour;
     const auto colour_of = [&](double value, int count) {
-        const int index = lut_index(value, count, measured.format.pixel.type, measured.range, nudge);
-        return job.colours[std::lround(255 * std::pow(index / 255.0, job.display.gamma))];
+        return table[lut_index(value, count, measured.format.pixel.type, measured.range, nudge)];
     };
     if (channels == 1 || !is_grey) return colour_of(sum, channels);
     return {colour_of(pixel[0], 1).r, colour_of(pixel[1], 1).g, colour_of(pixel[2], 1).b};
@@ -113,12 +112,15 @@ std::optional<std::uint32_t> expected_saturated(const Image& raw, int channel, i
     const Values values = values_of(result.values.value());
     const auto shown = result.rendered.value().samples<Rgb>();
     const bool is_grey = job.colours == grey_map();
+    ColourMap table;
+    for (int i = 0; i < 256; ++i)
+        table[i] = job.colours[std::lround(255 * std::pow(i / 255.0, job.display.gamma))];
     std::uint32_t tinted = 0;
     for (std::size_t i = 0; i < values.size.pixels(); ++i) {
         const auto pixel = std::span(values.samples).subspan(i * values.channels, values.channels);
-        const Rgb expected = expected_colour(pixel, result.measurements, job, is_grey, -edge_slack);
+        const Rgb expected = expected_colour(pixel, result.measurements, table, is_grey, -edge_slack);
         if (shown[i] != expected &&
-            shown[i] != expected_colour(pixel, result.measurements, job, is_grey, edge_slack)) {
+            shown[i] != expected_colour(pixel, result.measurements, table, is_grey, edge_slack)) {
             return ::testing::AssertionFailure()
                    << "pixel " << i << " of value " << pixel[0] << " is " << +shown[i].r << ',' << +shown[i].g
                    << ',' << +shown[i].b << ", not " << +expected.r << ',' << +expected.g << ','
