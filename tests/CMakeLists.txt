@@ -12,6 +12,7 @@ set(test_environment
   RC_PARAMS=seed=1
   RINGSCOPE_SHARED=${PROJECT_SOURCE_DIR}/../shared
   POCL_CACHE_DIR=${PROJECT_SOURCE_DIR}/.cache/pocl  # Compiling a kernel takes PoCL longer than most tests.
+  XDG_CACHE_HOME=${PROJECT_SOURCE_DIR}/.cache/xdg
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0
   TSAN_OPTIONS=halt_on_error=1
   UBSAN_OPTIONS=print_stacktrace=1)
