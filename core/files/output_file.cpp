@@ -12,6 +12,8 @@
 namespace ringscope {
 namespace {
 
+constexpr std::string_view standard_output_path = "/dev/stdout";
+
 /// Drops the first `bytes` of `pieces`.
 std::span<iovec> pieces_after(std::span<iovec> pieces, std::size_t bytes) {
     while (!pieces.empty() && bytes >= pieces.front().iov_len) {
@@ -47,7 +49,7 @@ bool is_stream(const std::filesystem::path& path) {
     std::error_code unknown;
     const auto status = std::filesystem::status(path, unknown);
     // The shell may have pointed standard output at an ordinary file.
-    return is_character_file(status) || is_fifo(status) || path == "/dev/stdout";
+    return is_character_file(status) || is_fifo(status) || path == standard_output_path;
 }
 
 void sync_folder_of(const std::filesystem::path& file) {
@@ -69,14 +71,17 @@ OutputFile OutputFile::unpublished(const std::filesystem::path& path, bool overw
 
 OutputFile::OutputFile(std::filesystem::path path, std::filesystem::path hidden, bool overwrite)
     : path_(std::move(path)), hidden_(std::move(hidden)) {
-    int flags = O_CREAT | (overwrite ? O_TRUNC : O_EXCL);
+    const auto open = [](const std::filesystem::path& name, int flags) {
+        return ::open(name.c_str(), flags | O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    };
     if (!hidden_.empty()) {
         ::unlink(hidden_.c_str());
-        flags = O_CREAT | O_EXCL;
-    } else if (is_stream(path_)) {
-        flags = O_APPEND;
+        descriptor_ = open(hidden_, O_EXCL);
+    } else if (path_ == standard_output_path) {
+        descriptor_ = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);  // Opened anew, it would lose its position.
+    } else {
+        descriptor_ = open(path_, overwrite || is_stream(path_) ? O_TRUNC : O_EXCL);
     }
-    descriptor_ = ::open((hidden_.empty() ? path_ : hidden_).c_str(), flags | O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor_ < 0) throw write_error(path_, errno);
 }
 

@@ -102,8 +102,9 @@ private:
             add_notice(
                 fmt::format("This recording was not finished. It has {} whole frames.", *info_.frames));
         if (facts->lost > 0) {
-            add_notice(fmt::format("Frames lost during this recording: {}. {} says where.", facts->lost,
-                                   frames_table_path(first).filename().string()));
+            add_notice(fmt::format("Frames lost during this recording: {}. See {} and {}.", facts->lost,
+                                   frames_table_path(first).filename().string(),
+                                   run_json_path(first).filename().string()));
         }
         if (!facts->continued_in.empty())
             add_notice(fmt::format("This recording goes on in {}.", facts->continued_in));
