@@ -207,7 +207,6 @@ TEST_F(RoiTools, APausedFileShowsItsWholeTraceWhichSeeksAndChoosesTheBaseline) {
     EXPECT_EQ(plot().content().x_label, "Time (s)");
     EXPECT_EQ(plot().content().curves[0].x.back(), 9.5);
     const auto at_time = [&](double seconds) { return QPoint(qRound(plot().position_of(seconds)), 30); };
-    QTest::qWait(1);  // The plot lays out its axes when it is drawn.
     QTest::mouseClick(&plot(), Qt::LeftButton, {}, at_time(7));
     EXPECT_TRUE(shows_frame(14));
     EXPECT_TRUE(eventually([&] { return plot().marks().now == 7; }));
@@ -267,6 +266,28 @@ TEST_F(RoiTools, ExportsTracesAndSavesAndLoadsRois) {
     load_roi_file(window->workspace(), folder / "bad.roi");
     EXPECT_TRUE(told("not an ImageJ ROI"));
     EXPECT_EQ(rois(), saved);
+}
+
+TEST_F(RoiTools, HundredsOfRoisAreOutlinedAndTheSelectedOneIsPlotted) {
+    const auto outlined = [&] {
+        const QImage screen = window->image_widget().grab().toImage();
+        const QPoint edge = in_view({60, 80});
+        return screen.pixelColor(edge).saturation() + screen.pixelColor(edge - QPoint(0, 1)).saturation() >
+               50;
+    };
+    model.edit([](Settings& settings) {
+        for (int i = 0; i < 300; ++i)
+            settings.rois.push_back({std::to_string(i), RoiShape::oval, {{{150, 100}, {160, 110}}}});
+    });
+    ASSERT_TRUE(plots(20, 10, 100));
+    EXPECT_FALSE(outlined());
+    model.edit([](Settings& settings) {
+        settings.rois.push_back({"cell", RoiShape::rectangle, {{{40, 40}, {80, 80}}}});
+    });
+    EXPECT_TRUE(outlined());
+    click({60, 60});
+    EXPECT_TRUE(plots(20, 10, 500));
+    EXPECT_EQ(plot().content().curves.size(), 24U);
 }
 
 TEST_F(RoiTools, TheLineProfileIsInMicrometres) {

@@ -35,6 +35,12 @@ TEST(TraceHistory, AShorterSpanBringsBackEveryFrame) {
     EXPECT_EQ(history.samples().front().frames, 1);
 }
 
+TEST(TraceHistory, AnOutageIsNotTheUsualStep) {
+    TraceHistory history;
+    for (const int frame : {0, 1, 2, 900, 901}) history.add(row_at_100_hz(frame, 1));
+    EXPECT_NEAR(history.usual_step(), 0.01, 1e-9);
+}
+
 TEST(TraceHistory, GoingBackReplacesWhatCameLater) {
     TraceHistory history;
     for (int frame = 0; frame < 10; ++frame) history.add(row_at_100_hz(frame, 1));

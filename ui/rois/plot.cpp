@@ -75,8 +75,10 @@ void Plot::show_content(PlotContent content) {
         const Curve& curve = content_.curves[static_cast<std::size_t>(i)];
         QCPGraph* graph = canvas_->graph(i);
         graph->setData(curve.x, curve.y, true);
-        const bool sparse = curve.x.size() <= 200;  // Only lines of one pixel are quick to draw.
-        graph->setPen(QPen(curve.colour, sparse ? 1.6 : 0));
+        // Thin lines are many times quicker to draw, and jagged ones quicker again.
+        const qsizetype points = curve.x.size() * count;
+        graph->setPen(QPen(curve.colour, points <= 600 ? 1.6 : 0));
+        graph->setAntialiased(points <= 4000);
         graph->setScatterStyle(curve.x.size() <= 40 ? QCPScatterStyle(QCPScatterStyle::ssDisc, 3)
                                                     : QCPScatterStyle());
         bool found = false;
@@ -90,7 +92,7 @@ void Plot::show_content(PlotContent content) {
     canvas_->xAxis->setRange(content_.x_range.lo, content_.x_range.hi);
     canvas_->xAxis->setLabel(content_.x_label);
     canvas_->yAxis->setLabel(content_.y_label);
-    canvas_->replot(QCustomPlot::rpQueuedReplot);
+    replot_soon();
 }
 
 void Plot::show_marks(PlotMarks marks) {
@@ -128,6 +130,16 @@ void Plot::mouseReleaseEvent(QMouseEvent* event) {
     draw_marks();
 }
 
+// A crowded plot is redrawn less often, so that it never takes more than a sixth of the GUI thread.
+void Plot::replot_soon() {
+    if (std::exchange(replot_due_, true)) return;
+    QTimer::singleShot(static_cast<int>(rest_.remainingTime()), this, [this] {
+        replot_due_ = false;
+        canvas_->replot();
+        rest_.setRemainingTime(std::min(1000, qRound(5 * canvas_->replotTime())));
+    });
+}
+
 void Plot::restyle() {
     canvas_->setBackground(theme().base);
     for (QCPAxis* axis : {canvas_->xAxis, canvas_->yAxis}) {
@@ -163,7 +175,7 @@ void Plot::draw_marks() {
         add_plot_label(canvas_, event.x, event.label, theme().warning);
     }
     if (marks_.now) add_upright_line(canvas_, *marks_.now, QPen(theme().text, 0));
-    canvas_->replot(QCustomPlot::rpQueuedReplot);
+    replot_soon();
 }
 
 void lay_out_plot_panel(QWidget* panel, Plot* plot, QWidget* hint, std::initializer_list<QWidget*> controls) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QColor>
+#include <QDeadlineTimer>
 #include <QList>
 #include <QString>
 #include <QWidget>
@@ -69,6 +70,7 @@ protected:
     void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:
+    void replot_soon();
     void restyle();
     void draw_marks();
     double x_at(double position) const;
@@ -76,6 +78,8 @@ private:
     QCustomPlot* canvas_;
     PlotContent content_;
     PlotMarks marks_;
+    bool replot_due_ = false;
+    QDeadlineTimer rest_;
     double pressed_at_ = 0;
     std::optional<Range> drag_;
 };

@@ -2,6 +2,7 @@
 #include <QPainter>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "ui/rois/drawing.h"
@@ -47,6 +48,34 @@ Roi with_handle_moved(Roi roi, std::size_t handle, QPointF by) {
     return fitted(std::move(roi), box);
 }
 
+/// Thin outlines, drawn once and kept, because thousands take longer to draw than a frame lasts.
+class RoiCrowd {
+public:
+    void paint(QPainter& painter, const ViewMapping& view, const std::vector<Roi>& rois) {
+        const double ratio = painter.device()->devicePixelRatioF();
+        const QSize size = (view.pane.size() * ratio).toSize();
+        if (size != drawn_.size() || view.transform() != transform_ || rois != rois_) {
+            transform_ = view.transform();
+            rois_ = rois;
+            drawn_ = QImage(size, QImage::Format_ARGB32_Premultiplied);
+            drawn_.setDevicePixelRatio(ratio);
+            drawn_.fill(Qt::transparent);
+            QPainter into(&drawn_);
+            into.setRenderHint(QPainter::Antialiasing);
+            into.translate(-view.pane.topLeft());
+            for (std::size_t i = 0; i < rois.size(); ++i) {
+                into.strokePath(outline_in_view(rois[i], view), QPen(theme().series(i), 0));
+            }
+        }
+        painter.drawImage(view.pane.topLeft(), drawn_);
+    }
+
+private:
+    QImage drawn_;
+    QTransform transform_;
+    std::vector<Roi> rois_;
+};
+
 class RoiLayer : public ImageLayer {
 public:
     RoiLayer(Workspace& workspace, RoiEditor& editor, std::function<bool()> drawing)
@@ -54,13 +83,11 @@ public:
 
     void paint(QPainter& painter, const ViewMapping& view) override {
         const auto selected = editor_.selected();
-        const bool few = editor_.rois().size() <= most_labelled_rois;
-        for (std::size_t i = 0; i < editor_.rois().size(); ++i) {
-            if (i == selected) continue;
-            if (few) {
-                paint_labelled(painter, view, editor_.rois()[i], i);
-            } else {
-                painter.strokePath(outline_in_view(editor_.rois()[i], view), QPen(theme().series(i), 0));
+        if (editor_.rois().size() > most_labelled_rois) {
+            crowd_.at(view.pane.left() > 0 ? 1 : 0).paint(painter, view, editor_.rois());
+        } else {
+            for (std::size_t i = 0; i < editor_.rois().size(); ++i) {
+                if (i != selected) paint_labelled(painter, view, editor_.rois()[i], i);
             }
         }
         if (!selected) return;
@@ -199,7 +226,8 @@ private:
     Workspace& workspace_;
     RoiEditor& editor_;
     std::function<bool()> drawing_;
-    std::optional<Drag> drag_;  ///< The settings change once, on release.
+    std::array<RoiCrowd, 2> crowd_;  ///< One for each pane.
+    std::optional<Drag> drag_;       ///< The settings change once, on release.
 };
 
 }  // namespace

@@ -66,6 +66,15 @@ void TraceHistory::keep_last(double span) {
     }
 }
 
+double TraceHistory::usual_step() const {
+    std::vector<double> steps;
+    for (std::size_t i = 1; i < samples_.size(); ++i) steps.push_back(samples_[i].x - samples_[i - 1].x);
+    if (steps.empty()) return 0;
+    const auto middle = steps.begin() + std::ssize(steps) / 2;
+    std::nth_element(steps.begin(), middle, steps.end());
+    return *middle;
+}
+
 double TraceHistory::x_of(double frame) const {
     return along_samples(samples_, frame, &Sample::frame, &Sample::x);
 }

@@ -33,6 +33,8 @@ public:
 
     const std::deque<Sample>& samples() const { return samples_; }
     bool in_seconds() const { return in_seconds_; }
+    /// The median distance from one sample to the next; 0 with fewer than two.
+    double usual_step() const;
     /// Linear between the samples, and beyond them. There must be a sample.
     double x_of(double frame) const;
     double frame_at(double x) const;

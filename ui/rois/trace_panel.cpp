@@ -21,15 +21,17 @@ constexpr std::size_t most_trace_curves = 24;
 /// For a source that does not know the time, the spans count this many frames as a second.
 constexpr double untimed_frames_per_second = 30;
 
-Curve trace_curve(const TraceHistory& history, std::size_t roi, const QColor& colour) {
+Curve trace_curve(const TraceHistory& history, std::size_t roi, const QColor& colour, double longest_step) {
     Curve curve{colour, {}, {}};
+    const auto add = [&](double x, double y) {
+        curve.x << x;
+        curve.y << y;
+    };
     for (const TraceHistory::Sample& sample : history.samples()) {
-        const auto [lo, hi] = sample.rois.at(roi);
-        curve.x << sample.x;
-        curve.y << lo;
-        if (sample.frames == 1) continue;
-        curve.x << sample.x;
-        curve.y << hi;
+        // A line across an outage would look like cells at rest.
+        if (!curve.x.isEmpty() && sample.x - curve.x.back() > longest_step) add(sample.x, qQNaN());
+        add(sample.x, sample.rois.at(roi).lo);
+        if (sample.frames > 1) add(sample.x, sample.rois.at(roi).hi);
     }
     return curve;
 }
@@ -130,11 +132,12 @@ private:
             content.x_range = {start, start + live_span()};
         }
         const std::vector<std::size_t> indices = plotted_rois();
+        const double longest_step = 10 * history().usual_step();
         const bool one_stands_out = !indices.empty() && indices.back() == editor_.selected();
         for (const std::size_t i : indices) {
             QColor colour = theme().series(i);
             if (one_stands_out && i != indices.back()) colour.setAlpha(165);
-            content.curves.push_back(trace_curve(history(), i, colour));
+            content.curves.push_back(trace_curve(history(), i, colour, longest_step));
         }
         return content;
     }
