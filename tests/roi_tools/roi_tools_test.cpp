@@ -185,7 +185,7 @@ TEST_F(RoiTools, MovesResizesDeletesAndUndoes) {
 }
 
 TEST_F(RoiTools, WorksByKeyboardAlone) {
-    press(Qt::Key_R, Qt::ControlModifier);
+    press(Qt::Key_N, Qt::ControlModifier);
     press(Qt::Key_Left, Qt::ShiftModifier);
     press(Qt::Key_Down);
     press(Qt::Key_Right, Qt::ControlModifier);

@@ -80,7 +80,7 @@ void save_roi_file(Workspace& workspace) {
 
 void add_roi_edit_actions(Workspace& workspace, RoiEditor& editor, RoiActions& actions) {
     QMenu* menu = workspace.menu(Menu::rois);
-    add_action(menu, "&Add an oval in the middle", Qt::CTRL | Qt::Key_R,
+    add_action(menu, "&Add an oval in the middle", Qt::CTRL | Qt::Key_N,
                "The arrow keys then move it, ten pixels with Shift; with Ctrl they resize it", [&] {
                    add_roi_in_middle(editor, RoiShape::oval);
                    workspace.focus_image();
