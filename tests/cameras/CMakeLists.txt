@@ -1,0 +1,1 @@
+ringscope_test(camera_tests ringscope_ui ringscope_gpu)
