@@ -55,7 +55,7 @@ private:
     bool error_shown_ = false;
 };
 
-void warn_of_unused_options(const Options& options, const Settings& settings, ProcessConsole& console) {
+void warn_of_doubtful_options(const Options& options, const Settings& settings, ProcessConsole& console) {
     const OperationInfo& operation = info_of(settings.process.operation);
     const auto warn_unless = [&](bool used, std::string_view name) {
         if (used || !options.gives(name)) return;
@@ -64,6 +64,11 @@ void warn_of_unused_options(const Options& options, const Settings& settings, Pr
     };
     warn_unless(operation.uses_reference, "reference");
     warn_unless(operation.default_window != 0, "window");
+    if (operation.value == Operation::dff && settings.process.dark_file.empty() && !settings.process.offset) {
+        console.add({Notice::Level::warning,
+                     "dF/F runs with no dark frame or offset, so the background shrinks it. Give --dark or "
+                     "--offset."});
+    }
 }
 
 bool camera_spoils(const std::optional<CameraState>& camera, Operation operation) {
@@ -101,7 +106,7 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline) {
     const Settings settings = options.over({});
     const Clock::time_point began = Clock::now();
     ProcessConsole console;
-    warn_of_unused_options(options, settings, console);
+    warn_of_doubtful_options(options, settings, console);
 
     Engine engine(Engine::Mode::batch, make_pipeline,
                   {.notice = [&](const Notice& notice) { console.add(notice); }},

@@ -39,10 +39,7 @@ void check_recipe_geometry(const Recipe& recipe) {
     }
 }
 
-void add_recipe_notices(const Recipe& recipe, const SourceInfo& source, std::vector<std::string>& notices) {
-    if (recipe.operation == Operation::dff && !recipe.dark && !recipe.offset) {
-        notices.emplace_back("dF/F runs with no dark frame or offset, so the background shrinks it.");
-    }
+void add_baseline_notice(const Recipe& recipe, const SourceInfo& source, std::vector<std::string>& notices) {
     if (source.frames && baseline_length(recipe) > *source.frames) {
         notices.push_back(fmt::format("The baseline needs {} frames and {} has {}, so it is never complete.",
                                       baseline_length(recipe), source.name, *source.frames));
@@ -70,7 +67,7 @@ BuiltJob JobBuilder::build(const Settings& settings, const SourceInfo& source) {
     job.colours = load_colour_map(settings.display.lut.empty() ? default_map : settings.display.lut);
     job.masks = masks_for(settings.rois, job.recipe.result_format().size);
     if (source.live) job.follow_interval = Seconds(0.25);
-    add_recipe_notices(job.recipe, source, notices_);
+    add_baseline_notice(job.recipe, source, notices_);
     add_mask_notice(settings.rois, job, notices_);
     return {std::move(job), std::exchange(notices_, {})};
 }

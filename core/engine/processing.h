@@ -35,6 +35,8 @@ public:
     void give_up(const std::string& cause);
     /// Finishes the frames in flight and the files.
     void close();
+    /// The next advance makes a new pipeline.
+    bool is_recovering() const { return rebuild_cause_.has_value(); }
     bool is_mid_seek() const { return playback_.is_mid_seek(); }
 
     // As Engine's calls of the same names.

@@ -48,7 +48,7 @@ void Processor::run(const EngineParts& parts, const std::stop_token& stop) {
     const auto advance = [&] { return processing.advance(); };
 
     while (!stop.stop_requested()) {
-        const bool served = survive(processing, serve);
+        const bool served = !processing.is_recovering() && survive(processing, serve);
         if (!survive(processing, advance) && !served)
             doorbell_->wait_until(Clock::now() + processor_look_interval);
     }

@@ -111,6 +111,13 @@ TEST_F(Cli, BadInputGetsOneLineAndLosesNothing) {
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 4);
 }
 
+TEST_F(Cli, WarnsOfWhatWouldMislead) {
+    const std::string warnings = succeed(small_demo + " --fps 0 --frames 8 --op dff --window 9").err;
+    EXPECT_TRUE(warnings.starts_with("ringscope: warning: --window has no effect with --op dff.\n"))
+        << warnings;
+    EXPECT_NE(warnings.find("no dark frame or offset"), std::string::npos) << warnings;
+}
+
 TEST_F(Cli, InfoDescribesASource) {
     const auto info =
         nlohmann::json::parse(succeed("info demo --json --size 20x10 --format mono10 --fps 50").out);

@@ -102,7 +102,6 @@ TEST_F(JobBuilding, NamesWhatDoesNotFitTheSource) {
 }
 
 TEST_F(JobBuilding, WarnsOfWhatWouldMislead) {
-    EXPECT_NE(build({{"op", "dff"}}).notices.at(0).find("no dark frame or offset"), std::string::npos);
     EXPECT_TRUE(build({{"op", "dff"}, {"offset", "90"}}).notices.empty());
     EXPECT_NE(build({{"op", "subtract"}, {"reference", "first:41"}}).notices.at(0).find("never complete"),
               std::string::npos);

@@ -1,3 +1,6 @@
+#include <random>
+#include <thread>
+
 #include "tests/engine/engine_fixture.h"
 #include "tests/support/table.h"
 
@@ -183,6 +186,77 @@ TEST_F(FileRun, TraceRowsOfEarlierSettingsAreNeverHandedOut) {
     const std::vector<TraceRow> rows = engine->take_traces();
     ASSERT_EQ(rows.size(), 1U);
     EXPECT_EQ(rows[0].means, (std::vector<std::optional<double>>(2, fake_value(11))));
+}
+
+TEST_F(FileRun, AfterAnyMedleyOfCallsASeekIsStillRight) {
+    const OptionValues changes{{"source", "file"},      {"source", "camera"},
+                               {"source", "nowhere"},   {"op", "subtract"},
+                               {"op", "none"},          {"reference", "first:6"},
+                               {"reference", "mean:5"}, {"reference", "frames:2-4"},
+                               {"average", "3"},        {"average", "1"},
+                               {"output", "gl"},        {"output", "copy"},
+                               {"gamma", "2"},          {"gamma", "1"}};
+    std::mt19937 random(1);
+    const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };
+    const auto change = [&] { apply({changes[below(changes.size())]}); };
+    const std::vector<std::function<void()>> calls{
+        change,
+        change,
+        change,
+        [&] { engine->seek(below(50)); },
+        [&] { engine->step(below(30) - 15); },
+        [&] { engine->set_playing(below(2) == 0); },
+        [&] { engine->set_looping(below(2) == 0); },
+        [&] { engine->restart_baseline(); },
+        [&] { engine->retake_contrast(); },
+        [&] {
+            engine->set_probes({{below(8), 0}});
+        },
+        [&] { engine->snapshot([](const Snapshot&) {}); },
+        [&] { engine->start_exports({.stats = folder / "medley.csv", .overwrite = true}); },
+        [&] { engine->save_traces(folder / "traces.csv", true); },
+        [&] {
+            engine->start_recording({folder / "run.tif", true});
+        },
+        [&] { engine->stop_recording(); },
+        [&] { engine->set_pre_trigger(Seconds(below(2))); },
+        [&] { engine->add_marker("m"); },
+        [&] { world->camera_may_send += below(40); },
+        [&] { world->camera_width = 6 + below(3); },
+        [&] { device.fails_at = below(40); },
+    };
+    settings.rois = {test_box("a", 4)};
+    start(Engine::Mode::interactive);
+    for (int round = 0; round < 20; ++round) {
+        std::jthread view([&](const std::stop_token& stop) {
+            eventually([&] {
+                if (const auto frame = engine->take_frame())
+                    engine->report_shown(frame->ticket, Clock::now());
+                engine->take_traces();
+                engine->status();
+                return stop.stop_requested();
+            });
+        });
+        for (int call = 0; call < 100; ++call) {
+            calls[below(calls.size())]();
+            std::this_thread::sleep_for(std::chrono::microseconds(below(600)));
+        }
+        view = {};
+        device.fails_at = -1;
+        // This recipe is none of the medley's, so it also ends any baseline that was set there.
+        apply({{"source", "file"},
+               {"op", "subtract"},
+               {"reference", "first:4"},
+               {"average", "2"},
+               {"output", "copy"}});
+        engine->set_playing(false);
+        const int frame = below(40);
+        engine->seek(frame);
+        const double expected = played_through().at(frame);
+        ASSERT_TRUE(shown(frame, [&](const Measurements& seen) { return value_of(seen) == expected; }))
+            << "round " << round;
+        apply({{"average", "1"}, {"reference", "previous"}});
+    }
 }
 
 }  // namespace
