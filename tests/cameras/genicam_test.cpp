@@ -38,7 +38,7 @@ TEST_F(FakeGigE, GreyFillsTheSlotsWithTheCamerasNumbersAndTimes) {
 
 TEST_F(FakeGigE, EveryFormatOfferedDelivers) {
     start_camera();
-    SourceReader camera = open();
+    SourceReader camera = open({.fps = 100});
     std::string formats;
     for (const CameraMode& mode : camera.controls().query_state().modes) {
         if (mode.format.size != Size{128, 96}) continue;
@@ -48,6 +48,10 @@ TEST_F(FakeGigE, EveryFormatOfferedDelivers) {
         EXPECT_EQ(image.format, mode.format);
         EXPECT_GT(brightest<std::uint8_t>(image), 0);
         EXPECT_EQ(camera.controls().query_state().mode, mode);
+        for (int i = 0; i < 15; ++i) camera.frame();
+        const int held = camera.source->info().slots_held;
+        EXPECT_EQ(held == 0, mode.camera_format.starts_with("Bayer")) << mode.camera_format;
+        EXPECT_GE(camera.free_slots() + held, SourceReader::pool_slots) << mode.camera_format;
     }
     EXPECT_TRUE(contains(formats, "BayerRG8") && contains(formats, "RGB8")) << formats;
 }

@@ -158,6 +158,21 @@ TEST(VideoFile, ATruncatedOneGivesOnlyWholeFrames) {
     EXPECT_TRUE(contains(cut.notices(), "lists 100 frames, and 60 can be read"));
 }
 
+TEST(VideoFile, AFrameDamagedInTheMiddleIsReported) {
+    const TempDir folder;
+    write_bar_video(folder / "a.avi", "MJPG");
+    std::string bytes = read_file(folder / "a.avi");
+    const std::size_t start = bytes.find("\xff\xd8", bytes.size() / 2);
+    const std::size_t length = bytes.find("\xff\xd9", start) - start;
+    write_file(folder / "a.avi", bytes.replace(start, length, length, '\0'));
+    SourceReader video = video_at(folder / "a.avi");
+    const auto frames = all_video_frames(video);
+    ASSERT_EQ(frames.size(), 99);
+    EXPECT_NEAR(frames.back().stamp.time.value().count(), 4.95, 1e-9);
+    EXPECT_TRUE(contains(video.notices(), "lists 100 frames, and 99 can be read"));
+    expect_exact_seeks(video, frames);
+}
+
 TEST(VideoFile, BadFilesGetOneMessageAndNoChatter) {
     const TempDir folder;
     write_file(folder / "empty.avi", "");

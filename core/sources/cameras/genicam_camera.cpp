@@ -59,7 +59,6 @@ public:
         const auto started = Clock::now();
         FrameLease slot = info_.slots_held > 0 ? take_filled(*buffer) : unpack(*buffer, slots);
         if (!slot) return NoFrame{};
-        --queued_;
         FrameStamp stamp{.clock = SourceClock::camera,
                          .camera_number = arv_buffer_get_frame_id(buffer.get())};
         // Without a clock in the camera, Aravis repeats the host's time.
@@ -97,7 +96,7 @@ private:
     }
 
     void queue_buffers(SlotSupply& slots) {
-        for (; queued_ < info_.slots_held; ++queued_) {
+        for (; slots_queued_ < info_.slots_held; ++slots_queued_) {
             FrameLease slot = slots.take();
             LentSlot& lent = lent_[slot.bytes().data()];
             if (!lent.buffer) lent.buffer.reset(arv_buffer_new(payload_bytes_, slot.bytes().data()));
@@ -129,9 +128,12 @@ private:
     }
 
     FrameLease take_filled(ArvBuffer& buffer) {
-        if (is_whole(buffer)) return std::move(lent_.at(arv_buffer_get_data(&buffer, nullptr)).slot);
-        queue(buffer);
-        return {};
+        if (!is_whole(buffer)) {
+            queue(buffer);
+            return {};
+        }
+        --slots_queued_;
+        return std::move(lent_.at(arv_buffer_get_data(&buffer, nullptr)).slot);
     }
 
     FrameLease unpack(ArvBuffer& buffer, SlotSupply& slots) {
@@ -158,7 +160,7 @@ private:
     SourceInfo info_;
     RawEncoding encoding_;
     std::size_t payload_bytes_ = 0;
-    std::int64_t queued_ = 0;
+    int slots_queued_ = 0;
     std::optional<guint64> first_time_ns_;
     bool staged_ = false;
     bool delivering_ = false;

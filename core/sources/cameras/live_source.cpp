@@ -18,6 +18,7 @@ constexpr Seconds stall_restart_delay{4};
 constexpr Seconds silent_query_period{0.3};
 constexpr Seconds answer_limit{1.2};
 constexpr std::chrono::seconds attempt_limit{30};
+constexpr int attempts_before_notice = 8;
 constexpr std::chrono::milliseconds reconnect_period{400};
 constexpr std::chrono::milliseconds closing_patience{400};
 constexpr std::chrono::milliseconds setter_patience{1500};
@@ -48,8 +49,13 @@ Connected connect_and_set_up(const Connector& connect, const CameraRequest& requ
         const auto automatic = automatic_switch_of(feature);
         const bool chosen_by_camera = automatic && value_of(*link.camera, *automatic) != 0;
         if (!chosen_by_camera && (control->value == value || !control->writable)) continue;
-        link.camera = set_running_feature(*link.connection, *link.camera, feature,
-                                          std::clamp(value, control->limits.lo, control->limits.hi));
+        try {
+            link.camera = set_running_feature(*link.connection, *link.camera, feature,
+                                              std::clamp(value, control->limits.lo, control->limits.hi));
+        } catch (const Error&) {
+            link.camera =
+                link.connection->query();  // One refusal must not keep the camera away. It is reported.
+        }
     }
     return link;
 }
@@ -75,7 +81,6 @@ public:
         }
         adopt(connecting_.get());
         format_changed_ = false;
-        report_unmet(request);
     }
 
     const SourceInfo& info() const override { return info_; }
@@ -85,7 +90,7 @@ public:
         if (stop.stop_requested()) return NoFrame{};
         if (!connection_ && !wait_for_connection(stop)) return NoFrame{absence_};
         if (std::exchange(format_changed_, false)) return FormatChanged{};
-        if (!silent_since_) silent_since_ = Clock::now();
+        const auto started = Clock::now();
         ReadResult result = connection_->read(slots, stop);
         for (std::string& notice : connection_->take_notices()) add_notice(std::move(notice));
         if (auto* frame = std::get_if<Frame>(&result)) {
@@ -93,6 +98,8 @@ public:
         } else if (std::holds_alternative<FormatChanged>(result)) {
             info_.format = connection_->info().format;
         } else if (const auto* none = std::get_if<NoFrame>(&result)) {
+            // A computer that was itself held up, or asleep, has not seen a stall.
+            silence_ += std::min<Seconds>(Clock::now() - started, 3 * read_patience);
             return NoFrame{none->reason == NoFrame::Reason::unplugged ? lose_connection()
                                                                       : explain_silence()};
         }
@@ -157,6 +164,7 @@ private:
     }
 
     void start_connecting(const CameraRequest& request) {
+        request_ = request;
         attempt_deadline_ = Clock::now() + attempt_limit;
         connecting_ = worker_->run([make = connect_, request] { return connect_and_set_up(make, request); });
     }
@@ -177,7 +185,9 @@ private:
         try {
             adopt(connecting_.get());
         } catch (const Error& error) {
-            if (absence_ != NoFrame::Reason::unplugged) add_notice(error.what());
+            // A camera that is being plugged in fails in passing ways, such as permissions not yet set.
+            if (++failed_attempts_ == attempts_before_notice || absence_ == NoFrame::Reason::not_yet)
+                add_notice(error.what());
             note_outage(NoFrame::Reason::unplugged);
             next_attempt_ = Clock::now() + reconnect_period;
         }
@@ -193,6 +203,8 @@ private:
         ledger_.expect_rate(info_.fps);
         ledger_.set_regular(info_.live);
         if (link.camera) take_state(std::move(*link.camera));
+        failed_attempts_ = 0;
+        report_unmet(request_);
         for (std::string& notice : connection_->take_notices()) add_notice(std::move(notice));
     }
 
@@ -227,7 +239,7 @@ private:
         if (connection_) connection_->release_slots();
         worker_->run([connection = std::move(connection_), attempt = std::move(connecting_)] {});
         querying_ = {};
-        silent_since_.reset();
+        silence_ = {};
     }
 
     NoFrame::Reason lose_connection() {
@@ -258,24 +270,23 @@ private:
     }
 
     NoFrame::Reason explain_silence() {
-        const Seconds silence = Clock::now() - *silent_since_;
         Seconds interval = ledger_.interval().value_or(Seconds::zero());
         if (camera_) {
             // Only asking tells an unplugged network camera from one that waits for its trigger.
-            if (silence > silent_query_period && !poll_camera(silent_query_period)) return lose_connection();
+            if (silence_ > silent_query_period && !poll_camera(silent_query_period)) return lose_connection();
             const bool mute =
                 querying_.valid() && !is_ready(querying_) && Clock::now() - asked_at_ > answer_limit;
-            if (mute && silence > answer_limit) return lose_connection();
+            if (mute && silence_ > answer_limit) return lose_connection();
             if (value_of(*camera_, CameraFeature::external_trigger) != 0) {
-                return silence > silent_query_period ? NoFrame::Reason::waiting_for_trigger
-                                                     : NoFrame::Reason::not_yet;
+                return silence_ > silent_query_period ? NoFrame::Reason::waiting_for_trigger
+                                                      : NoFrame::Reason::not_yet;
             }
             interval =
                 std::max<Seconds>(interval, Milliseconds(value_of(*camera_, CameraFeature::exposure_ms)));
         }
         const Seconds limit = std::max(stall_limit, 2 * interval + Seconds(0.5));
-        if (silence < limit) return absence_;
-        if (camera_ && silence > limit + stall_restart_delay) disconnect();
+        if (silence_ < limit) return absence_;
+        if (camera_ && silence_ > limit + stall_restart_delay) disconnect();
         return note_outage(NoFrame::Reason::stalled);
     }
 
@@ -285,7 +296,7 @@ private:
             stamp.time.reset();
             stamp.clock = SourceClock::none;
         }
-        silent_since_.reset();
+        silence_ = {};
         absence_ = NoFrame::Reason::not_yet;
     }
 
@@ -293,13 +304,15 @@ private:
     std::unique_ptr<BlockingWorker> worker_ = std::make_unique<BlockingWorker>();
     std::shared_ptr<Connection> connection_;  ///< Null while there is no connection.
     std::future<Connected> connecting_;
+    CameraRequest request_;  ///< Of the last attempt.
     Clock::time_point next_attempt_;
     Clock::time_point attempt_deadline_;
+    int failed_attempts_ = 0;
 
     SourceInfo info_;
     bool format_changed_ = false;
     FrameLedger ledger_;
-    std::optional<Clock::time_point> silent_since_;
+    Seconds silence_{};                                   ///< Spent waiting since the last frame.
     NoFrame::Reason absence_ = NoFrame::Reason::not_yet;  ///< Stays until the next frame.
 
     std::optional<CameraState> camera_;

@@ -173,11 +173,12 @@ void OpenCvCapture::set_camera_mode(std::uint32_t code, Size size, std::optional
     set(cv::CAP_PROP_FRAME_WIDTH, size.width);
     set(cv::CAP_PROP_FRAME_HEIGHT, size.height);
     set(cv::CAP_PROP_BUFFERSIZE, buffers);
-    if (fps) set(cv::CAP_PROP_FPS, std::max(1.0, std::round(*fps)));
+    if (fps) set(cv::CAP_PROP_FPS, std::max(1.0, std::floor(*fps)));  // OpenCV takes whole rates only.
     set(cv::CAP_PROP_CONVERT_RGB, raw ? 0 : 1);
 }
 
 OpenCvCapture::Wait OpenCvCapture::wait_and_grab(std::chrono::milliseconds patience) {
+    errno = 0;
     try {
         const bool any = cv::VideoCapture::waitAny(state_->only, state_->ready,
                                                    std::chrono::nanoseconds(patience).count());

@@ -18,7 +18,7 @@ struct StreamAddress {
     std::string name;  ///< Without a password.
     std::string location;
     OpenCvCapture::Backend backend = OpenCvCapture::Backend::url;
-    std::optional<PixelFormat> format;
+
     bool finite = false;  ///< Known to end by itself.
 };
 
@@ -31,7 +31,7 @@ StreamAddress url_address(const std::string& url) {
     const std::size_t host = name.find("://") + 3;
     const std::size_t at = name.rfind('@', name.find('/', host));
     if (at != std::string::npos && at >= host) name.erase(host, at + 1 - host);
-    return {name, url};
+    return {name, url, OpenCvCapture::Backend::url, url.starts_with("file://")};
 }
 
 /// OpenCV would go on with what is left of a faulty pipeline, and wait for it for ever.
@@ -49,8 +49,8 @@ void check_pipeline(const std::string& description) {
 
 /// OpenCV hands over planar and Bayer frames as if they were grey, so the pipeline always ends in a
 /// conversion.
-StreamAddress pipeline_address(const SourceSettings& settings) {
-    std::string head = settings.location.substr(pipeline_prefix.size());
+StreamAddress pipeline_address(const std::string& location) {
+    std::string head = location.substr(pipeline_prefix.size());
     std::string sink = "appsink sync=false";
     if (const std::size_t link = head.rfind('!');
         link != std::string::npos && mentions(head.substr(link), "appsink")) {
@@ -60,21 +60,10 @@ StreamAddress pipeline_address(const SourceSettings& settings) {
     if (head.find_first_not_of(' ') == std::string::npos) {
         throw UsageError("\"gst:\" needs a pipeline, as in gst:videotestsrc.");
     }
-    std::optional<PixelFormat> format = settings.format;
-    if (!format && mentions(head, "GRAY16")) format = PixelFormat::full(PixelType::mono16);
-    const char* layout = "{BGR,GRAY8}";
-    if (format) {
-        switch (format->type) {
-            case PixelType::mono8: layout = "GRAY8"; break;
-            case PixelType::mono16: layout = "GRAY16_LE"; break;
-            case PixelType::rgb8: layout = "BGR"; break;
-            default: throw UsageError(fmt::format("A pipeline cannot deliver {}.", name_of(*format)));
-        }
-    }
+    const char* layout = mentions(head, "GRAY16") ? "GRAY16_LE" : "{BGR,GRAY8}";
     return {"GStreamer pipeline",
             fmt::format("{} ! videoconvert ! video/x-raw,format={} ! {}", head, layout, sink),
-            OpenCvCapture::Backend::gstreamer, format,
-            mentions(head, "filesrc") || mentions(head, "num-buffers")};
+            OpenCvCapture::Backend::gstreamer, mentions(head, "filesrc") || mentions(head, "num-buffers")};
 }
 
 Error stream_failure(const StreamAddress& address) {
@@ -98,7 +87,6 @@ public:
                  .format = *format,
                  .frames = capture_.claimed_frames(),
                  .fps = capture_.fps()};
-        if (address.format) info_.format.pixel = *address.format;
         info_.live = !address.finite && !info_.frames;
         if (address.backend == OpenCvCapture::Backend::gstreamer) {
             // OpenCV gives neither a frame's own time nor a count that is sure to be of frames.
@@ -163,11 +151,11 @@ private:
 
 std::unique_ptr<Source> open_stream(const SourceSettings& settings, const std::stop_token& stop) {
     const StreamAddress address = settings.location.starts_with(pipeline_prefix)
-                                      ? pipeline_address(settings)
+                                      ? pipeline_address(settings.location)
                                       : url_address(settings.location);
     return open_live_source(
         [address](const CameraRequest& /*request*/) { return std::make_unique<StreamConnection>(address); },
-        CameraRequest::from_settings(settings), stop);
+        {}, stop);
 }
 
 }  // namespace ringscope

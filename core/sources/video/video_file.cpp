@@ -18,6 +18,7 @@ namespace {
 constexpr std::uintmax_t eagerly_counted_bytes = 512 << 20;
 /// Nearer than this, decoding forward is quicker than going back to a key frame.
 constexpr std::int64_t near_video_frames = 24;
+constexpr std::int64_t longest_damage_frames = 1000;
 /// Matroska and others round their times to milliseconds.
 constexpr Seconds video_time_tolerance{0.0011};
 
@@ -54,8 +55,10 @@ public:
 
     ReadResult read(SlotSupply& slots, const std::stop_token& stop) override {
         const auto started = Clock::now();
+        const bool far = wanted_ < grabbed_ || wanted_ > grabbed_ + near_video_frames;
+        if (far && wanted_ > near_video_frames && !counted_) count_frames(stop);
         if (counted_ && wanted_ >= info_.frames) return EndOfSource{};
-        if (wanted_ < grabbed_ || wanted_ > grabbed_ + near_video_frames) jump(stop);
+        if (far) jump();
         while (grabbed_ < wanted_) {
             if (stop.stop_requested()) return NoFrame{};
             if (!grab_next()) return end_after(grabbed_ + 1);
@@ -90,7 +93,11 @@ private:
     }
 
     bool grab_next() {
-        if (!capture_.grab()) return false;
+        // A frame that cannot be decoded fails like the end of the file, but more may follow it.
+        for (std::int64_t tries = std::min(info_.frames.value_or(0) - grabbed_ - 1, longest_damage_frames);
+             !capture_.grab();) {
+            if (--tries <= 0) return false;
+        }
         ++grabbed_;
         if (!info_.fps) return true;
         const Seconds stored = capture_.time() - origin_;
@@ -107,14 +114,11 @@ private:
 
     /// Grabs the wanted frame or one before it. OpenCV seeks by time, which finds the right frame only if
     /// frames are evenly spaced and none is missing; other files are decoded from their start.
-    void jump(const std::stop_token& stop) {
-        const bool far_from_start = wanted_ > near_video_frames;
-        if (far_from_start && !counted_) count_frames(stop);
-        bool moved = false;
-        if (far_from_start && info_.fps && evenly_timed_ && info_.frames == claimed_frames_ &&
-            wanted_ < info_.frames) {
+    void jump() {
+        const bool by_time = wanted_ > near_video_frames && counted_ && info_.fps && evenly_timed_ &&
+                             info_.frames == claimed_frames_;
+        if (by_time) {
             capture_.seek_near(wanted_);
-            moved = true;
             if (capture_.grab() && is_on_time(wanted_)) {
                 grabbed_ = wanted_;
                 time_ = even_time(wanted_);
@@ -122,7 +126,7 @@ private:
             }
             evenly_timed_ = false;
         }
-        if ((moved || wanted_ < grabbed_) && !rewind()) {
+        if ((by_time || wanted_ < grabbed_) && !rewind()) {
             throw Error(
                 fmt::format("Cannot read {} any more: it has been moved or changed.", path_.string()));
         }
@@ -141,7 +145,7 @@ private:
     EndOfSource end_after(std::int64_t frames) {
         settle_count(frames);
         // The decoder has lost the last frame, so reading it again must start over.
-        grabbed_ = std::numeric_limits<std::int32_t>::max();
+        grabbed_ = frames;
         return {};
     }
 
