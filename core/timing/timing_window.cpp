@@ -71,7 +71,7 @@ std::string bottleneck_in_words(const std::deque<TimingRow>& rows, const TimingS
         return std::any_of(rows.begin(), rows.end(),
                            [&](const TimingRow& row) { return row.drops.*cause > 0; });
     };
-    if (any_lost(&Drops::recorder)) return "The disk is too slow: the recording is losing frames.";
+    if (any_lost(&Drops::recorder)) return "The disk is too slow or full: the recording is losing frames.";
 
     const auto median = [&](Milliseconds StageTimes::*stage) {
         return percentiles_over(rows, [&](const StageTimes& times) { return times.*stage; })->median;
@@ -96,8 +96,13 @@ std::string bottleneck_in_words(const std::deque<TimingRow>& rows, const TimingS
     if (dropping) return "Processing was held up for a moment and dropped frames.";
     if (any_lost(&Drops::source))
         return "Frames are lost before they arrive: check the camera and its cable.";
-    if (any_lost(&Drops::display) && summary.shown_fps < 0.9 * summary.processed_fps)
+    if (any_lost(&Drops::display) && summary.shown_fps < 0.9 * summary.processed_fps) {
+        // Up to two refreshes of an ordinary screen are spent waiting for it, not drawing.
+        const StageSummary& last = summary.stages.back();
+        if (last.stage == Stage::display && last.time.median > Milliseconds(35))
+            return "Every frame is processed, but drawing is slow, so the screen skips some.";
         return "Keeping up: every frame is processed, and the screen shows the newest.";
+    }
     return fmt::format("Keeping up: the source sets the pace. The longest step is {}.", slowest.second);
 }
 

@@ -185,6 +185,12 @@ TEST(TimingWindow, NamesTheBottleneck) {
     EXPECT_EQ(words(10, [](TimingRow& row) { row.times.upload *= 9, row.drops.processing = 1; }),
               "Dropping frames: limited by sending frames to the device (9.00 ms a frame).");
     EXPECT_TRUE(words(10, [](TimingRow& row) { row.times.wait *= 100; }).starts_with("Frames wait 25.00 ms"));
+    const auto draw_slowly = [](TimingRow& row) {
+        if (row.frame % 10 != 0) return;
+        row.times.display = Milliseconds(90);
+        row.drops.display = 9;
+    };
+    EXPECT_NE(words(10, draw_slowly).find("drawing is slow"), std::string::npos);
     EXPECT_TRUE(
         words(10, [](TimingRow& row) { row.drops.recorder = 1; }).starts_with("The disk is too slow"));
     EXPECT_TRUE(

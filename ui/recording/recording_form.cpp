@@ -84,7 +84,7 @@ void RecordingForm::add_plan_section() {
             "see the event. For cameras only");
     form->addRow(buffered_ = make_note());
 
-    limit_ = make_recording_number("recording_limit", "No limit", 1e9, 1);
+    limit_ = make_recording_number("recording_limit", "No limit", 1e8, 1);
     limit_->setToolTip(plain_tooltip("Stop by itself after this much, counted from pressing Record"));
     limit_->setAccessibleName("Stop after");
     limit_unit_ = make_combo();
@@ -95,8 +95,7 @@ void RecordingForm::add_plan_section() {
     limit_unit_->addItem("minutes", 60);
     limit_unit_->addItem("hours", 3600);
     limit_unit_->addItem("frames", 0);
-    limit_unit_->setMinimumWidth(limit_unit_->fontMetrics().horizontalAdvance("seconds") + 34);
-    limit_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    limit_unit_->setFixedWidth(limit_unit_->fontMetrics().horizontalAdvance("seconds") + 40);
     connect(limit_unit_, &QComboBox::currentIndexChanged, this,
             [this] { limit_->setDecimals(limit_unit_->currentData() == 0 ? 0 : 1); });
     add_row(form, "Stop after", side_by_side({limit_, limit_unit_}),

@@ -151,6 +151,7 @@ private:
         const EngineStatus& status = model_.status();
         if (std::exchange(recording_, recording) != recording) {
             record_->setText(recording ? "Stop &recording" : "&Record");
+            record_->setIconText(recording ? "Stop" : "Record");
             record_->setIcon(record_button_icon(recording));
         }
         record_->setEnabled(recording || status.source);
@@ -166,8 +167,7 @@ private:
         const Marker& last = markers.back();
         const QString when = last.time ? QString::number(last.time->count(), 'f', 1) + " s"
                                        : "frame " + QString::number(last.frame);
-        form_.last_marker->setText(
-            QString("Last of %1: “%2” at %3").arg(QString::number(markers.size()), to_qt(last.label), when));
+        form_.last_marker->setText(QString("Last marker: “%1” at %2").arg(to_qt(last.label), when));
     }
 
     Workspace& workspace_;
