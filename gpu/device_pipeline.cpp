@@ -20,7 +20,7 @@ StageTimes times_of(const StageLogs& logs, const FrameStamp& stamp) {
     StageTimes times{.capture = stamp.capture,
                      .upload = logs.upload.duration(),
                      .kernel = logs.operate.duration(),
-                     .output = logs.output.duration() + logs.reads.duration()};
+                     .output = logs.output.duration() + logs.summary.duration() + logs.reads.duration()};
     if (!logs.lut.empty()) {
         times.operate = times.kernel;
         times.lut = logs.lut.duration();
@@ -181,7 +181,7 @@ void DevicePipeline::present(const Extras& extras, Flight& flight) {
     StageLogs& logs = flight.logs;
     const cl::Buffer& image = output_->begin(picture, logs.output);
     presenter_->render(history_, operands_, image, extras, flight);
-    const cl::Event rendered = (logs.lut.empty() ? logs.operate : logs.lut).last();
+    const cl::Event rendered = logs.rendered();
     flight.wants_rendered = extras.rendered;
     if (extras.rendered && picture.gl_buffer)
         flight.rendered.download(*device_, image, layout_->bytes, logs.reads);
@@ -194,7 +194,8 @@ FrameResult DevicePipeline::wait_for_result() try {
     Flight& flight = flights_[finished_ % max_in_flight];
     FrameResult& result = flight.result;
     StageLogs& logs = flight.logs;
-    device_->wait_for(logs.reads.last());
+    device_->wait_for(logs.summary.last());
+    if (!logs.reads.empty()) device_->wait_for(logs.reads.last());
     presenter_->decode(flight);
     if (!logs.output.empty()) device_->wait_for(logs.output.last());
     output_->finish(result.picture, logs.output);

@@ -13,8 +13,12 @@ struct StageLogs {
     EventLog operate;  ///< With fusion on, every kernel.
     EventLog lut;
     EventLog histogram;
-    EventLog reads;  ///< Of everything but the picture.
+    EventLog summary;
+    EventLog reads;  ///< Of what else was asked for: ROI sums, probes, values.
     EventLog output;
+
+    /// The last kernel that writes the picture; the counts are complete by then too.
+    const cl::Event& rendered() const { return (lut.empty() ? operate : lut).last(); }
 };
 
 /// One frame between submit and its result. The pipeline has a fixed number, and reuses their memory.

@@ -19,7 +19,7 @@ INLINE void count_saturated(global const uchar* raw, uint valid, const FramePara
             char16 vector;
             char lanes[16];
         } found = {(char16)0};
-        for (uint v = 0; v < VECTORS; ++v) {
+        for (size_t v = 0; v < VECTORS; ++v) {
             found.vector -= ((global const uchar16*)raw)[v * CHANNELS + part] == (uchar16)255;
         }
 #pragma unroll
@@ -28,16 +28,16 @@ INLINE void count_saturated(global const uchar* raw, uint valid, const FramePara
 }
 
 INLINE void load_tile(Tile* tile, global const uchar* from, uint bias) {
-    for (uint v = 0; v < VECTORS * CHANNELS; ++v) tile->vectors[v] = ((global const uchar16*)from)[v];
+    for (size_t v = 0; v < VECTORS * CHANNELS; ++v) tile->vectors[v] = ((global const uchar16*)from)[v];
 }
 
 INLINE void store_tile(const Tile* tile, global uchar* to, uint bias) {
-    for (uint v = 0; v < VECTORS * CHANNELS; ++v) ((global uchar16*)to)[v] = tile->vectors[v];
+    for (size_t v = 0; v < VECTORS * CHANNELS; ++v) ((global uchar16*)to)[v] = tile->vectors[v];
 }
 
 INLINE void operate(Tile* tile, global const uchar* reference, const FrameParams* params) {
     if (params->op != op_diff) return;
-    for (uint v = 0; v < VECTORS * CHANNELS; ++v) {
+    for (size_t v = 0; v < VECTORS * CHANNELS; ++v) {
         const uchar16 a = tile->vectors[v];
         const uchar16 b = ((global const uchar16*)reference)[v];
         tile->vectors[v] = GREATER(a, b) - LESSER(a, b);
@@ -47,7 +47,7 @@ INLINE void operate(Tile* tile, global const uchar* reference, const FrameParams
 #if TYPE == 1
 
 INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params, global uchar* image) {
-    for (uint v = 0; v < VECTORS; ++v) {
+    for (size_t v = 0; v < VECTORS; ++v) {
         uint colours[LANES];
 #pragma unroll
         for (uint i = 0; i < LANES; ++i) colours[i] = palette[tile->bytes[v * LANES + i]];
@@ -68,10 +68,6 @@ INLINE bool in_threshold(const uchar* rgb, const FrameParams* params) {
 
 // The usual case for colour: a grey map and no threshold, so that each byte goes through the table alone.
 INLINE void colour_bytes(const uchar* bytes, local const uint* palette, global uchar* image) {
-#if CPU_SHAPE
-#pragma unroll
-    for (uint i = 0; i < 3 * LANES; ++i) ((volatile global uchar*)image)[i] = palette[bytes[i]];
-#else
     uint words[3 * LANES / 4];
 #pragma unroll
     for (uint i = 0; i < 3 * LANES / 4; ++i) {
@@ -79,7 +75,6 @@ INLINE void colour_bytes(const uchar* bytes, local const uint* palette, global u
         words[i] = palette[four[0]] | palette[four[1]] << 8 | palette[four[2]] << 16 | palette[four[3]] << 24;
     }
     store_pixels(words, image);
-#endif
 }
 
 INLINE void colour_pixels(const uchar* bytes, local const uint* palette, const FrameParams* params,
@@ -97,44 +92,57 @@ INLINE void colour_pixels(const uchar* bytes, local const uint* palette, const F
 
 INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params, global uchar* image) {
     if (params->by_mean || has_threshold(params)) {
-        for (uint v = 0; v < VECTORS; ++v) {
+        for (size_t v = 0; v < VECTORS; ++v) {
             colour_pixels(tile->bytes + 3 * LANES * v, palette, params, image + 3 * LANES * v);
         }
     } else {
-        for (uint v = 0; v < VECTORS; ++v) colour_bytes(tile->bytes + 3 * LANES * v, palette, image + 3 * LANES * v);
+        for (size_t v = 0; v < VECTORS; ++v) colour_bytes(tile->bytes + 3 * LANES * v, palette, image + 3 * LANES * v);
     }
 }
 
 #endif
 
-// `valid` is a constant for whole tiles, and the checks against it then vanish.
-INLINE void count_values(const Tile* tile, uint valid, local uint* bins) {
-    for (uint v = 0; v < VECTORS; ++v) {
+INLINE void count_whole_tile(const Tile* tile, local uint* bins) {
+#if CPU_SHAPE
+    // In memory order, each byte to the next table: the tables are laid out copy by copy, channel by channel.
+    for (size_t first = 0; first < TILE_PIXELS * CHANNELS; first += COPIES * CHANNELS) {
 #pragma unroll
-        for (uint c = 0; c < CHANNELS; ++c) {
-            uint lanes[LANES];
+        for (size_t i = 0; i < COPIES * CHANNELS; ++i) ++(bins + i * bin_count)[tile->bytes[first + i]];
+    }
+#else
 #pragma unroll
-            for (uint i = 0; i < LANES; ++i) {
-                const uint pixel = v * LANES + i;
-                lanes[i] = valid == TILE_PIXELS || pixel < valid ? tile->bytes[pixel * CHANNELS + c] : bin_padding;
-            }
-            count_lanes(lanes, c, bins);
+    for (uint c = 0; c < CHANNELS; ++c) {
+        uint lanes[LANES];
+#pragma unroll
+        for (uint i = 0; i < LANES; ++i) lanes[i] = tile->bytes[i * CHANNELS + c];
+        count_lanes(lanes, c, bins);
+    }
+#endif
+}
+
+// Over all lanes, so that a GPU can unroll it and keep the tile in registers.
+INLINE void count_last_tile(const Tile* tile, uint valid, local uint* bins) {
+    for (size_t v = 0; v < VECTORS; ++v) {
+#pragma unroll
+        for (size_t i = 0; i < LANES * CHANNELS; ++i) {
+            const size_t at = v * LANES * CHANNELS + i;
+            if (at < valid * CHANNELS) LOCAL_INC(bins + i % CHANNELS * bin_count + tile->bytes[at]);
         }
     }
 }
 
 INLINE void measure(const Tile* tile, uint valid, const FrameParams* params, local uint* bins, Tally* tally) {
     if (valid == TILE_PIXELS) {
-        count_values(tile, TILE_PIXELS, bins);
+        count_whole_tile(tile, bins);
     } else {
-        count_values(tile, valid, bins);
+        count_last_tile(tile, valid, bins);
     }
 #if TYPE == 3
     if (!has_threshold(params)) return;
-    for (uint v = 0; v < VECTORS; ++v) {
+    for (size_t v = 0; v < VECTORS; ++v) {
 #pragma unroll
         for (uint i = 0; i < LANES; ++i) {
-            const uint pixel = v * LANES + i;
+            const size_t pixel = v * LANES + i;
             tally->in_threshold += pixel < valid && in_threshold(tile->bytes + 3 * pixel, params);
         }
     }

@@ -75,9 +75,9 @@ KERNEL void frame(global const uchar* restrict input, global const uchar* restri
 
     Tally tally = {{0, 0, 0}, 0, false, {0, 0, 0, INFINITY, -INFINITY, 0, 0, 0}};
     FOR_EACH(index, (params.pixels + TILE_PIXELS - 1) / TILE_PIXELS) {
-        const uint first = index * TILE_PIXELS;
-        const uint valid = min(params.pixels - first, (uint)TILE_PIXELS);
-        const uint at = first * TYPE;
+        const size_t first = (size_t)index * TILE_PIXELS;
+        const uint valid = min(params.pixels - (uint)first, (uint)TILE_PIXELS);
+        const size_t at = first * TYPE;
         if (STEPS & step_inspect) {
             count_saturated(input + at, valid, &params, &tally);
             // Real frames differ in the first tile, so this costs nothing after it.

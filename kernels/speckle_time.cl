@@ -2,7 +2,8 @@
 //
 // A part of the window is the sum of its values less a pivot, and its sum of squared deviations. The pivot is
 // the pixel's value in the first frame of a block, and that frame stays in the window for as long as the parts
-// that use it do. So a bright, nearly flat signal loses no digits.
+// that use it do. So a bright, nearly flat signal loses no digits. The squares are floats: deviations must
+// lie between about 1e-18 and 1e18.
 
 #include "sliding_window.cl"
 

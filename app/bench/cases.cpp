@@ -10,17 +10,20 @@ namespace ringscope::bench {
 namespace {
 
 void try_every_strategy(const Rig& rig, const FrameFormat& format, CaseReport& report) {
-    gpu::RouteTrials trials(rig.devices, format, {}, rig.time_each() / 4);
-    double best = HUGE_VAL;
-    double chosen = 0;
+    gpu::RouteTrials trials(rig.devices, format, {}, rig.time_each() / 10);
     for (const StrategySupport& upload : rig.info.uploads) {
         for (const StrategySupport& output : rig.info.outputs) {
             if (!upload.why_not.empty() || !output.why_not.empty()) continue;
-            const RouteTrial& trial = report.strategies.emplace_back(
+            report.strategies.push_back(
                 trials.run({rig.info, upload.strategy, output.strategy, report.route.crop_copy}));
-            if (trial.failure.empty()) best = std::min(best, trial.median.latency.count());
-            if (trial.route == report.route) chosen = trial.median.latency.count();
         }
+    }
+    double best = HUGE_VAL;
+    double chosen = 0;
+    for (RouteTrial& trial : report.strategies) {
+        if (!rig.quick) trials.repeat(trial);
+        if (trial.failure.empty()) best = std::min(best, trial.median.latency.count());
+        if (trial.route == report.route) chosen = trial.median.latency.count();
     }
     report.auto_vs_best = chosen / best;
 }

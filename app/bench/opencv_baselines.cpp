@@ -101,7 +101,10 @@ private:
         cv::minMaxLoc(difference_, &summary.min, &summary.max);
         cv::Scalar mean;
         cv::Scalar deviation;
-        cv::meanStdDev(difference_, mean, deviation);
+        // On a UMat the sums of 16-bit values overflow.
+        const bool widens = std::is_same_v<Matrix, cv::UMat> && !is_float;
+        if (widens) difference_.convertTo(widened_, CV_32F);
+        cv::meanStdDev(widens ? widened_ : difference_, mean, deviation);
         const auto pixels = static_cast<double>(difference_.total());
         summary.sum = mean[0] * pixels;
         summary.squares = (deviation[0] * deviation[0] + mean[0] * mean[0]) * pixels;
@@ -111,6 +114,7 @@ private:
     Matrix table_;
     Matrix difference_;
     Matrix indices_;
+    Matrix widened_;
     Matrix counts_;
     cv::Mat host_counts_;
     std::vector<Matrix> planes_;

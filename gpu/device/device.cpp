@@ -52,9 +52,9 @@ Device::Device(const cl::Device& handle, DeviceInfo info, LoopShape shape, std::
       shape_(shape),
       compute_units_(handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
       context_(make_context(handle, gl_.get())),
-      upload_queue_(context_, handle, CL_QUEUE_PROFILING_ENABLE),
-      compute_queue_(context_, handle, CL_QUEUE_PROFILING_ENABLE),
-      output_queue_(context_, handle, CL_QUEUE_PROFILING_ENABLE) {}
+      upload_queue_(new_queue()),
+      compute_queue_(new_queue()),
+      output_queue_(new_queue()) {}
 
 cl::Buffer Device::allocate(std::size_t bytes) const {
     cl::Buffer buffer(context_, CL_MEM_READ_WRITE, whole_pages(bytes));
@@ -106,6 +106,14 @@ void Device::enqueue(const Kernel& kernel, std::size_t groups, EventLog& log) {
     compute_queue_.enqueueNDRangeKernel(kernel.handle, cl::NullRange, groups * kernel.group_size,
                                         kernel.group_size, &launch_waits_, log.add());
     launch_waits_.clear();
+}
+
+void Device::download_after(const cl::Event& event, const cl::Buffer& from, std::span<std::byte> into,
+                            EventLog& log) const {
+    const std::vector<cl::Event> after{event};
+    compute_queue_.flush();
+    output_queue_.enqueueReadBuffer(from, CL_FALSE, 0, into.size(), into.data(), &after, log.add());
+    output_queue_.flush();
 }
 
 // Poll: the blocking waits of NVIDIA and Intel spin on a core, and NVIDIA delivers callbacks on a 20 ms tick.

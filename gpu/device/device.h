@@ -38,10 +38,11 @@ public:
     std::size_t compute_units() const { return compute_units_; }
     std::size_t max_buffer_bytes() const { return handle_.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(); }
 
-    // In-order queues, one for each stage that may overlap the others.
+    // In-order queues, one for each stage that may overlap the others; download_after has the third.
     const cl::CommandQueue& upload_queue() const { return upload_queue_; }
     const cl::CommandQueue& compute_queue() const { return compute_queue_; }
-    const cl::CommandQueue& output_queue() const { return output_queue_; }
+    /// Another, for work that must not stand in line with these.
+    cl::CommandQueue new_queue() const { return {context_, handle_, CL_QUEUE_PROFILING_ENABLE}; }
 
     /// Device memory, zeroed, so that the driver commits it now and not in the middle of a run.
     cl::Buffer allocate(std::size_t bytes) const;
@@ -66,6 +67,10 @@ public:
         (kernel.handle.setArg(index++, arguments), ...);
         enqueue(kernel, groups, log);
     }
+
+    /// Starts a read that follows `event`, of the compute queue, and runs beside later kernels.
+    void download_after(const cl::Event& event, const cl::Buffer& from, std::span<std::byte> into,
+                        EventLog& log) const;
 
     /// Waits for a flushed command without keeping a core busy.
     void wait_for(const cl::Event& event);

@@ -32,11 +32,20 @@ void HostBuffer::unmap(cl::Event* done) {
     queue_.enqueueUnmapMemObject(buffer_, std::exchange(mapping_, {}).data(), nullptr, done);
 }
 
-void Readback::download(const Device& device, const cl::Buffer& from, std::size_t bytes, EventLog& log) {
+std::byte* Readback::room_for(const Device& device, std::size_t bytes) {
     if (!memory_ || memory_->bytes().size() < bytes) memory_ = HostBuffer::pinned(device, whole_pages(bytes));
     bytes_ = bytes;
-    device.compute_queue().enqueueReadBuffer(from, CL_FALSE, 0, bytes, memory_->bytes().data(), nullptr,
+    return memory_->bytes().data();
+}
+
+void Readback::download(const Device& device, const cl::Buffer& from, std::size_t bytes, EventLog& log) {
+    device.compute_queue().enqueueReadBuffer(from, CL_FALSE, 0, bytes, room_for(device, bytes), nullptr,
                                              log.add());
+}
+
+void Readback::download_after(const cl::Event& event, const Device& device, const cl::Buffer& from,
+                              std::size_t bytes, EventLog& log) {
+    device.download_after(event, from, {room_for(device, bytes), bytes}, log);
 }
 
 }  // namespace ringscope::gpu

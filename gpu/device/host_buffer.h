@@ -48,6 +48,9 @@ class Readback {
 public:
     /// Queues the read behind the kernels.
     void download(const Device& device, const cl::Buffer& from, std::size_t bytes, EventLog& log);
+    /// Queues it on the output queue instead, after `event`, so that the next frame's kernels need not wait.
+    void download_after(const cl::Event& event, const Device& device, const cl::Buffer& from,
+                        std::size_t bytes, EventLog& log);
     /// Once the read is complete.
     std::span<const std::byte> bytes() const { return memory_->bytes().first(bytes_); }
 
@@ -57,6 +60,8 @@ public:
     }
 
 private:
+    std::byte* room_for(const Device& device, std::size_t bytes);
+
     std::unique_ptr<HostBuffer> memory_;
     std::size_t bytes_ = 0;
 };

@@ -71,7 +71,9 @@ void Presenter::configure(const Job& job) {
     kernels_ = compiled;
     const std::size_t bytes =
         summary_bytes(format_.pixel.type, compiled.measure.value_or(compiled.first).groups());
-    if (std::exchange(counts_bytes_, bytes) != bytes) counts_ = device_.allocate(bytes);
+    if (std::exchange(counts_bytes_, bytes) != bytes) {
+        for (cl::Buffer& counts : counts_) counts = device_.allocate(bytes);
+    }
     contrast_.set_display(job.display, job.follow_interval);
     palette_.set_colours(job.colours, job.display.gamma);
 }
@@ -84,13 +86,14 @@ void Presenter::retake_contrast() {
 void Presenter::render(const RawHistory& raw, const Operands& operands, const cl::Buffer& image,
                        const Extras& extras, Flight& flight) {
     StageLogs& logs = flight.logs;
+    std::rotate(counts_.begin(), counts_.begin() + 1, counts_.end());
     if (contrast_.wants_values() && !operands.baseline_pending) {
         launch_first(raw, operands, image, contrast_.limits(), true, logs.operate);
         take_limits(contrast_, values_of(operands).buffer, format_);
     }
     flight.limits = contrast_.limits();
 
-    clear_counts();
+    device_.compute_queue().enqueueFillBuffer(counts_.front(), cl_uint{0}, 0, sizeof(kernels::Counts));
     const bool reads_values = extras.values || !extras.probes.empty() || rois_->needs_values();
     launch_first(raw, operands, image, flight.limits, reads_values || kernels_->colour, logs.operate);
     if (kernels_->colour) {
@@ -99,7 +102,7 @@ void Presenter::render(const RawHistory& raw, const Operands& operands, const cl
         const FrameBuffers buffers{.input = values_of(operands).buffer,
                                    .colours = palette_.upload_if_changed(flight.limits),
                                    .image = image,
-                                   .counts = counts_};
+                                   .counts = counts_.front()};
         kernels_->measure->launch(buffers, params, logs.histogram);
         kernels_->colour->launch(buffers, params, logs.lut);
     }
@@ -108,10 +111,7 @@ void Presenter::render(const RawHistory& raw, const Operands& operands, const cl
     const Picture& picture = flight.result.picture;
     mark_saturated(*raw.back(), image, picture.result, recipe_.bin, paints);
     if (picture.raw) render_raw(*raw.back(), image, *picture.raw, paints);
-}
-
-void Presenter::clear_counts() {
-    device_.compute_queue().enqueueFillBuffer(counts_, cl_uint{0}, 0, sizeof(kernels::Counts));
+    flight.summary.download_after(logs.rendered(), device_, counts_.front(), counts_bytes_, logs.summary);
 }
 
 Plane Presenter::values_of(const Operands& operands) const {
@@ -131,11 +131,11 @@ void Presenter::launch_first(const RawHistory& raw, const Operands& operands, co
         params.saturation = static_cast<std::uint32_t>(sensor->hi + params.input_bias);
     }
     if (kernels_->inspect_raw) {
-        kernels_->inspect_raw->launch({.input = *raw.back(), .previous = previous, .counts = counts_}, params,
-                                      log);
+        kernels_->inspect_raw->launch({.input = *raw.back(), .previous = previous, .counts = counts_.front()},
+                                      params, log);
     }
     kernels_->first.launch({operands.argument.buffer, operands.reference, previous,
-                            palette_.upload_if_changed(limits), values_, image, counts_},
+                            palette_.upload_if_changed(limits), values_, image, counts_.front()},
                            params, log);
 }
 
@@ -182,7 +182,6 @@ void Presenter::measure(const Operands& operands, const Extras& extras, Flight& 
         probes_.start(extras.probes, values, operands.input, flight.probes, launches, logs.reads);
     flight.wants_values = extras.values;
     if (extras.values) flight.values.download(device_, values.buffer, format_.bytes(), logs.reads);
-    flight.summary.download(device_, counts_, counts_bytes_, logs.reads);
 }
 
 void Presenter::decode(Flight& flight) {

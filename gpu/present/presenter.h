@@ -29,10 +29,11 @@ public:
     void configure(const Job& job);
     void retake_contrast();
 
-    /// Queues the kernels that write `image`. It waits only if limits must first be taken from the result.
+    /// Queues the kernels that write `image`, and the read of the histogram. It waits only if limits must
+    /// first be taken from the result.
     void render(const RawHistory& raw, const Operands& operands, const cl::Buffer& image,
                 const Extras& extras, Flight& flight);
-    /// Queues what else is measured, and the reads of all numbers. The picture need not wait for these.
+    /// Queues what else is measured, and its reads. The picture need not wait for these.
     void measure(const Operands& operands, const Extras& extras, Flight& flight);
     /// Once those reads are complete.
     void decode(Flight& flight);
@@ -48,7 +49,7 @@ private:
     };
 
     Kernels compile(const Job& job);
-    void clear_counts();
+
     Plane values_of(const Operands& operands) const;
     void launch_first(const RawHistory& raw, const Operands& operands, const cl::Buffer& image,
                       const Limits& limits, bool store_values, EventLog& log);
@@ -68,7 +69,7 @@ private:
     DevicePalette raw_palette_;
     Probes probes_;
     cl::Buffer values_;
-    cl::Buffer counts_;
+    std::array<cl::Buffer, Pipeline::max_in_flight> counts_;  ///< The newest frame's first.
     std::size_t counts_bytes_ = 0;
     Readback scratch_;
     std::optional<Kernels> kernels_;

@@ -123,8 +123,11 @@ std::vector<RouteTrial> search_device(RouteTrials& trials, const Candidates& can
     return done;
 }
 
+/// The fastest few run twice, so that a busy moment does not decide.
+constexpr int finalists = 3;
+
 int max_trials(const std::vector<Candidates>& devices) {
-    int total = 0;
+    int total = finalists;
     for (const Candidates& candidates : devices) total += candidates.max_trials();
     return total;
 }
@@ -140,6 +143,10 @@ std::vector<RouteTrial> search_devices(RouteTrials& trials, const std::vector<Ca
     for (const Candidates& candidates : devices) {
         const std::vector<RouteTrial> done = search_device(trials, candidates, proceed);
         all.insert(all.end(), done.begin(), done.end());
+    }
+    std::stable_sort(all.begin(), all.end(), is_faster);
+    for (int place = finalists - 1; place >= 0; --place) {
+        if (proceed() && place < std::ssize(all)) trials.repeat(all[place]);
     }
     if (!proceed()) return {};
     std::stable_sort(all.begin(), all.end(), is_faster);

@@ -61,4 +61,10 @@ RouteTrial RouteTrials::run(const Route& route) try {
     return {.route = route, .failure = error.what()};
 }
 
+void RouteTrials::repeat(RouteTrial& trial) {
+    if (!trial.failure.empty()) return;
+    RouteTrial again = run(trial.route);
+    if (!again.failure.empty() || again.median.latency < trial.median.latency) trial = std::move(again);
+}
+
 }  // namespace ringscope::gpu

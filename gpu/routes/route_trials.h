@@ -19,6 +19,10 @@ public:
     /// The first route that runs on a device sets the answer that its other routes must give.
     RouteTrial run(const Route& route);
 
+    /// Runs the route again and keeps the faster run: other work on the machine can only have slowed one
+    /// down.
+    void repeat(RouteTrial& trial);
+
 private:
     struct Answer {
         int device = 0;

@@ -30,7 +30,7 @@ private:
 class CopyOutput final : public Output {
 public:
     CopyOutput(Device& device, std::size_t bytes)
-        : device_(device),
+        : queue_(device.new_queue()),
           images_(device, bytes),
           pictures_(SlotPool::in_host_memory(picture_count, bytes)) {}
 
@@ -44,12 +44,12 @@ public:
 
     void finish(Picture& picture, EventLog& log) override {
         const std::span<std::byte> bytes = picture.lease.bytes();
-        device_.output_queue().enqueueReadBuffer(images_.of(picture), CL_TRUE, 0, bytes.size(), bytes.data(),
-                                                 nullptr, log.add());
+        queue_.enqueueReadBuffer(images_.of(picture), CL_TRUE, 0, bytes.size(), bytes.data(), nullptr,
+                                 log.add());
     }
 
 private:
-    Device& device_;
+    cl::CommandQueue queue_;
     DeviceImages images_;
     std::shared_ptr<SlotPool> pictures_;
 };

@@ -48,12 +48,7 @@ public:
     }
 
     void download(Picture& picture, const cl::Event& rendered, EventLog& log) override {
-        const std::span<std::byte> bytes = picture.lease.bytes();
-        const std::vector<cl::Event> after{rendered};
-        device_.compute_queue().flush();
-        device_.output_queue().enqueueReadBuffer(images_.of(picture), CL_FALSE, 0, bytes.size(), bytes.data(),
-                                                 &after, log.add());
-        device_.output_queue().flush();
+        device_.download_after(rendered, images_.of(picture), picture.lease.bytes(), log);
     }
 
 private:

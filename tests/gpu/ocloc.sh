@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 variants() {
-    for file in $(grep -lE '^(KERNEL|kernel) void' "$kernels"/*.cl); do
+    grep -lE '^(KERNEL|kernel) void' "$kernels"/*.cl | while read -r file; do
         if [[ $file != */frame.cl ]]; then
             echo "$file"
             continue
