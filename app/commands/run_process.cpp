@@ -25,14 +25,18 @@ public:
         if (notice.level == Notice::Level::error && !error_) error_ = notice.text;
     }
 
-    /// Warnings wait for the first frame, so that a run that cannot begin says only why.
+    /// Warnings wait for the first frame and give way to an error, so that a failed run says only why.
     void show(const EngineStatus& status) {
         const std::lock_guard lock(mutex_);
         draw("");
-        if (status.frames_processed > 0 || (!error_ && status.state > RunState::preparing)) {
+        if (error_ && !std::exchange(error_shown_, true)) {
+            warnings_.clear();
+            print_message(*error_);
+        }
+        if (status.frames_processed > 0 || status.state > RunState::preparing) {
             for (const std::string& text : std::exchange(warnings_, {})) print_message("warning: " + text);
         }
-        if (error_ && !std::exchange(error_shown_, true)) print_message(*error_);
+
         draw(progress_line(status));
     }
 
@@ -125,7 +129,7 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline) {
         console.add({Notice::Level::error, fmt::format("Interrupted after {} frames; the files hold those.",
                                                        status.frames_processed)});
     }
-    if (const Drops& drops = status.timing.drops; drops != Drops{})
+    if (const Drops& drops = status.timing.drops; drops != Drops{} && status.state != RunState::failed)
         console.add({Notice::Level::warning, "Frames were lost. " + drops_in_words(drops)});
     if (console.close(status)) return 1;
     std::fputs(run_summary(status, Clock::now() - began).c_str(), stdout);

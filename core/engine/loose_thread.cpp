@@ -1,6 +1,8 @@
 #include "core/engine/loose_thread.h"
 
 #include <atomic>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace ringscope {
@@ -10,20 +12,27 @@ std::atomic<int> loose_threads_running{0};
 
 }  // namespace
 
-LooseThread::LooseThread(std::function<void(const std::stop_token&)> work) {
-    std::promise<void> ended;
-    ended_ = ended.get_future();
+struct LooseThread::End {
+    std::mutex mutex;
+    std::condition_variable changed;
+    bool reached = false;
+};
+
+LooseThread::LooseThread(std::function<void(const std::stop_token&)> work) : end_(std::make_shared<End>()) {
     ++loose_threads_running;
-    std::thread([run = std::move(work), stop = stop_.get_token(), done = std::move(ended)]() mutable {
+    std::thread([run = std::move(work), stop = stop_.get_token(), end = end_]() mutable {
         run(stop);
         run = nullptr;
         --loose_threads_running;
-        done.set_value_at_thread_exit();
+        const std::lock_guard lock(end->mutex);
+        end->reached = true;
+        end->changed.notify_all();
     }).detach();
 }
 
 bool LooseThread::wait_until(Clock::time_point deadline) const {
-    return ended_.wait_until(deadline) == std::future_status::ready;
+    std::unique_lock lock(end_->mutex);
+    return end_->changed.wait_until(lock, deadline, [&] { return end_->reached; });
 }
 
 bool LooseThread::any_running() {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <future>
+#include <memory>
 #include <stop_token>
 
 #include "core/base/clock.h"
@@ -25,8 +25,10 @@ public:
     static bool any_running();
 
 private:
+    struct End;
+
     std::stop_source stop_;
-    std::future<void> ended_;
+    std::shared_ptr<End> end_;
 };
 
 }  // namespace ringscope

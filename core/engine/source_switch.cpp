@@ -1,10 +1,21 @@
 #include "core/engine/source_switch.h"
 
+#include <atomic>
 #include <utility>
 
 #include "core/base/error.h"
 
 namespace ringscope {
+namespace {
+
+/// The opening thread's until it is done.
+struct SourceOpening {
+    std::unique_ptr<Source> source;
+    std::string failure;
+    std::atomic<bool> done{false};
+};
+
+}  // namespace
 
 SourceSwitch::SourceSwitch(SourceOpener open, Processor& processor, Recorder& recorder, StatusBoard& board)
     : open_(std::move(open)),
@@ -93,14 +104,18 @@ void SourceSwitch::switch_to(const Settings& settings, const std::stop_token& st
 std::unique_ptr<Source> SourceSwitch::wait_for_source(const SourceSettings& settings,
                                                       const std::stop_token& stop) {
     wait_for_openers();  // One that was overtaken may still hold the camera.
-    const auto task = std::make_shared<std::packaged_task<std::unique_ptr<Source>(const std::stop_token&)>>(
-        [open = open_, settings](const std::stop_token& cancel) { return open(settings, cancel); });
-    auto opened = task->get_future();
-    openers_.emplace_back([task, doorbell = doorbell_](const std::stop_token& cancel) {
-        (*task)(cancel);
-        doorbell->ring();
-    });
-    while (opened.wait_for(Clock::duration::zero()) != std::future_status::ready) {
+    const auto opening = std::make_shared<SourceOpening>();
+    openers_.emplace_back(
+        [opening, open = open_, settings, doorbell = doorbell_](const std::stop_token& cancel) {
+            try {
+                opening->source = open(settings, cancel);
+            } catch (const std::exception& error) {
+                opening->failure = error.what();
+            }
+            opening->done = true;
+            doorbell->ring();
+        });
+    while (!opening->done) {
         bool overtaken = false;
         {
             const std::lock_guard lock(mutex_);
@@ -112,7 +127,8 @@ std::unique_ptr<Source> SourceSwitch::wait_for_source(const SourceSettings& sett
         }
         doorbell_->wait_until(Clock::now() + std::chrono::hours(1));
     }
-    return opened.get();
+    if (!opening->source) throw Error(opening->failure);
+    return std::move(opening->source);
 }
 
 void SourceSwitch::start(std::unique_ptr<Source> source, const Settings& settings) {

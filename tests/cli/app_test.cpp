@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-
 #include "app/command_line.h"
 #include "app/commands/progress.h"
 #include "app/devices/gpu_diagnosis.h"
@@ -123,7 +121,7 @@ std::vector<std::byte> values_at(const Settings& settings, int frame, bool by_se
 }
 
 TEST(EngineOnOpenCl, ASeekGivesThePixelsOfPlayingThrough) {
-    ASSERT_EQ(setenv("XDG_CACHE_HOME", program_home().c_str(), 1), 0);
+    use_test_cache();
     const Settings settings = with_options({}, {{"size", "64x48"},
                                                 {"fps", "0"},
                                                 {"op", "dff"},

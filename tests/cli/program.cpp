@@ -11,14 +11,15 @@
 
 namespace ringscope::test {
 
-const std::filesystem::path& program_home() {
-    static const TempDir home;
-    return home.path();
+void use_test_cache() {
+    static const TempDir cache;
+    setenv("XDG_CACHE_HOME", cache.path().c_str(), 0);
 }
 
 Program::Program(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
                  const std::vector<std::string>& environment) {
-    const std::string home = program_home();
+    use_test_cache();
+    const std::string home = streams_.path();
     // A recording must not ask this computer's session to stay awake.
     write_file(streams_ / "systemd-inhibit", "#!/bin/sh\nexec cat\n");
     permissions(streams_ / "systemd-inhibit", std::filesystem::perms::owner_all);
@@ -33,8 +34,7 @@ Program::Program(const std::filesystem::path& folder, const std::vector<std::str
                                    "-u",
                                    "QT_QPA_PLATFORM",
                                    "PATH=" + streams_.path().string() + ":/usr/bin:/bin"};
-    for (const char* name :
-         {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"}) {
+    for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"}) {
         words.push_back(name + ("=" + home));
     }
     words.insert(words.end(), environment.begin(), environment.end());

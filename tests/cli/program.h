@@ -31,7 +31,7 @@ private:
     pid_t process_ = 0;
 };
 
-/// The XDG folders of every Program, so that they share compiled kernels.
-const std::filesystem::path& program_home();
+/// Keeps compiled kernels out of the user's cache, unless the caller has named a folder for them.
+void use_test_cache();
 
 }  // namespace ringscope::test
