@@ -117,7 +117,11 @@ std::optional<ViewFrame> LiveModel::take_frame() {
 void LiveModel::refresh() {
     const auto generation = status_.generation;
     status_ = engine_->status();
-    if (status_.generation != generation) emit source_opened();
+    if (status_.generation != generation) {
+        // The last source's picture must not stand under the name of this one.
+        if (status_.frames_processed == 0) measurements_.reset();
+        emit source_opened();
+    }
     emit refreshed();
 }
 

@@ -86,9 +86,9 @@ QString style_sheet_of(const Theme& colours) {
         QStatusBar { border-top: 1px solid %1; }
         QStatusBar::item { border: none; }
         QMainWindow::separator { background: %1; width: 1px; height: 1px; }
-        QTabWidget::pane { border: none; border-top: 1px solid %1; }
-        QTabBar::tab { background: none; color: %3; padding: 6px 5px; border-bottom: 2px solid transparent; }
-        QTabBar::tab:selected { color: %4; border-bottom-color: %5; }
+        QDockWidget::title { padding: 3px 10px; }
+        QTabBar::tab { background: none; color: %3; padding: 7px 5px; border-bottom: 1px solid %1; }
+        QTabBar::tab:selected { color: %4; border-bottom: 2px solid %5; }
         QTabBar::tab:hover { color: %4; }
         QLabel[tone="heading"] { color: %3; font-weight: bold; }
         QLabel[tone="muted"] { color: %3; }

@@ -9,6 +9,7 @@
 #include <clocale>
 
 #include "app/devices/device_report.h"
+#include "app/gl/gl_pipeline.h"
 #include "app/signals.h"
 #include "app/window/remembered_settings.h"
 #include "core/base/error.h"
@@ -48,7 +49,7 @@ void leave_if_display_fails(QtMsgType type, const QMessageLogContext& context, c
 Settings for_this_view(Settings settings, const Options& options, bool use_gl) {
     if (settings.transfer.output == Strategy::gl && !use_gl) {
         if (options.gives("output"))
-            throw Error("--output gl needs OpenGL, which this display lacks. Use --output auto.");
+            throw Error("--output gl needs a display with accelerated OpenGL. Use --output auto.");
         settings.transfer.output = Strategy::automatic;
     }
     settings.display.zoom_histogram = options.exports.histogram.empty();
@@ -85,10 +86,11 @@ int run_window(const Options& options, int& argc, char** argv) {
     QApplication::setApplicationName("Ringscope");
     QApplication::setDesktopFileName("ringscope");
 
-    const bool use_gl = ui::opengl_works();
+    const bool use_gl = ui::opengl_is_preferred();
     spdlog::debug("Drawing with {} on {}", use_gl ? "OpenGL" : "QPainter",
                   QApplication::platformName().toStdString());
-    ui::LiveModel model([] { return gpu::open_pipeline(); }, {.inhibit_program = "systemd-inhibit"});
+    ui::LiveModel model(use_gl ? gl_pipeline_factory() : PipelineFactory([] { return gpu::open_pipeline(); }),
+                        {.inhibit_program = "systemd-inhibit"});
     // The engine opens the source and loads its kernels while the panels are built.
     if (!outputs_of(options.exports).empty()) model.engine().start_exports(options.exports);
     if (options.recording) model.engine().start_recording(*options.recording);

@@ -130,6 +130,23 @@ void add_threshold_section(LiveModel& model, QWidget* panel) {
     });
 }
 
+void add_side_by_side_action(Workspace& workspace) {
+    LiveModel& model = workspace.model();
+    QAction* action =
+        add_action(workspace.menu(Menu::process), "&Raw beside processed", Qt::Key_S,
+                   "Show the camera's own image too, for instance to draw around resting cells", [&model] {
+                       model.edit([](Settings& settings) {
+                           settings.display.side_by_side = !settings.display.side_by_side;
+                       });
+                   });
+    action->setCheckable(true);
+    action->setIcon(icon(Icon::side_by_side));
+    action->setIconVisibleInMenu(false);
+    workspace.add_to_toolbar(ToolbarGroup::view, action);
+    keep_showing(model, action,
+                 [&model, action] { action->setChecked(model.settings().display.side_by_side); });
+}
+
 }  // namespace
 
 QWidget* make_contrast_panel(Workspace& workspace) {
@@ -143,8 +160,6 @@ QWidget* make_contrast_panel(Workspace& workspace) {
             });
             model.engine().retake_contrast();
         });
-    automatic->setIcon(icon(Icon::contrast));
-    workspace.add_to_toolbar(ToolbarGroup::view, automatic);
 
     auto* histogram = new HistogramView(model);
     auto* logarithmic = new QCheckBox("Log");
@@ -156,6 +171,7 @@ QWidget* make_contrast_panel(Workspace& workspace) {
     logarithmic->setChecked(workspace.remembered("histogram/logarithmic", true).toBool());
     QPushButton* button = make_button("Auto", {}, [automatic] { automatic->trigger(); });
     button->setToolTip(automatic->toolTip());
+    button->setAccessibleName("Auto contrast");
     button->setFixedWidth(button->fontMetrics().horizontalAdvance("Auto") + 26);
 
     auto* panel = new QWidget;
@@ -210,6 +226,7 @@ void install_display_panel(Workspace& workspace) {
     add_switch(form, "Raw beside processed", &DisplaySettings::side_by_side,
                "Shows the camera's own image on the left and the processed one on the right");
     add_threshold_section(model, panel);
+    add_side_by_side_action(workspace);
     workspace.add_to_tab(SideTab::display, panel);
 }
 

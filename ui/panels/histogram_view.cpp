@@ -79,7 +79,12 @@ void HistogramView::refresh() {
     const bool still_fits =
         wanted->lo >= shown_.lo && wanted->hi <= shown_.hi && 2 * span > shown_.hi - shown_.lo;
     const double margin = fixed ? 0 : span * 0.06;
-    if (fixed || !still_fits) shown_ = {wanted->lo - margin, wanted->hi + margin};
+    if (!fixed && still_fits) return;
+    shown_ = {wanted->lo - margin, wanted->hi + margin};
+    if (const auto sensor = model_.measurements()->format.pixel.sensor_range(); sensor && !fixed) {
+        shown_ = {std::max(shown_.lo, std::min(wanted->lo, sensor->lo)),
+                  std::min(shown_.hi, std::max(wanted->hi, sensor->hi))};
+    }
 }
 
 QRectF HistogramView::plot() const {
@@ -172,7 +177,7 @@ void HistogramView::mousePressEvent(QMouseEvent* event) {
 }
 
 void HistogramView::mouseMoveEvent(QMouseEvent* event) {
-    if (!dragging_lower_) return;
+    if (!dragging_lower_ || !model_.measurements()) return;
     const double span = shown_.hi - shown_.lo;
     const double step =
         holds_whole_numbers(*model_.measurements()) ? 1 : std::pow(10, std::floor(std::log10(span)) - 3);

@@ -75,14 +75,13 @@ QSlider* make_frame_slider(LiveModel& model) {
 
 QLabel* make_frame_label(LiveModel& model) {
     auto* label = new QLabel;
-    label->setToolTip(plain_tooltip("The frame on screen, counted from 0, the last frame, and the time"));
+    label->setToolTip(plain_tooltip("The frame on screen, counted from 0, and its time"));
     label->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    label->setFixedWidth(label->fontMetrics().horizontalAdvance("00000 / 00000 · 0000.00 s"));
+    label->setFixedWidth(label->fontMetrics().horizontalAdvance("Frame 00000 · 0000.00 s"));
     keep_showing(model, label, [&model, label] {
-        if (!model.measurements() || !model.status().source) return;
+        if (!model.measurements()) return label->clear();
         const FrameStamp& stamp = model.measurements()->stamp;
-        QString text = QString::number(stamp.number);
-        if (const auto frames = model.status().source->frames) text += QString(" / %1").arg(*frames - 1);
+        QString text = QString("Frame %1").arg(stamp.number);
         if (stamp.time) text += QString(" · %1 s").arg(stamp.time->count(), 0, 'f', 2);
         label->setText(text);
     });

@@ -134,7 +134,10 @@ void Shell::restore_layout() {
     window_.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     window_.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     if (!window_.restoreGeometry(state_.value("window/geometry", {}).toByteArray())) {
-        window_.resize(QSize(1440, 900).boundedTo(window_.screen()->availableSize()));
+        constexpr QSize roomy(1440, 900);
+        const QSize room = window_.screen()->availableSize() - QSize(20, 60);  // Less the window's frame.
+        window_.resize(roomy.boundedTo(room));
+        if (window_.size() != roomy) window_.setWindowState(Qt::WindowMaximized);
     }
     if (!window_.restoreState(state_.value("window/docks", {}).toByteArray())) {
         window_.resizeDocks({side_dock_}, {side_->minimumWidth()}, Qt::Horizontal);

@@ -37,7 +37,7 @@ SidePanel::SidePanel() : tabs_(new QTabWidget) {
     column->setContentsMargins(0, 0, 0, 0);
     column->setSpacing(2);
     column->addWidget(tabs_, 1);
-    setMinimumWidth(std::max(340, tabs_->minimumSizeHint().width()));
+    setMinimumWidth(std::max(348, tabs_->minimumSizeHint().width()));
 }
 
 void SidePanel::set_header(QWidget* header) {

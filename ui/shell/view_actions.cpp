@@ -91,6 +91,7 @@ QString source_text(const LiveModel& model) {
     if (const auto& frame = model.measurements(); frame && frame->format.size != format.size) {
         text += QString(" → %1 × %2").arg(frame->format.size.width).arg(frame->format.size.height);
     }
+    if (source->frames > 1) text += QString(" · %1 frames").arg(*source->frames);
     const std::string_view name = name_of(format.pixel);
     return text + " · " + to_qt(name.empty() ? name_of(format.pixel.type) : name);
 }

@@ -38,7 +38,7 @@ QString length_text(double um) {
 
 /// Returns the chip's place, which has its top right corner at `corner`.
 QRectF paint_chip(QPainter& painter, QPointF corner, const QString& text, const QColor& colour) {
-    const QSizeF size = painter.fontMetrics().size(Qt::TextSingleLine, text) + QSize(16, 8);
+    const QSizeF size = painter.fontMetrics().size(0, text) + QSize(16, 8);
     const QRectF chip(corner - QPointF(size.width(), 0), size);
     paint_plate(painter, chip);
     painter.setPen(colour);

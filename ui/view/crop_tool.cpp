@@ -70,7 +70,8 @@ public:
 
 private:
     QRect area() const {
-        const Size image = workspace_.model().measurements()->format.size;
+        const auto& frame = workspace_.model().measurements();
+        const Size image = frame ? frame->format.size : Size{};
         return QRectF(*start_, end_).normalized().toRect() & QRect(0, 0, image.width, image.height);
     }
 

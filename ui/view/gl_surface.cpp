@@ -171,19 +171,32 @@ private:
     PlaneTextures raw_;
 };
 
-}  // namespace
-
-bool opengl_works() {
-    if (qgetenv("RINGSCOPE_VIEW") == "painter") return false;
+/// The renderer's name, if there is a context that is good enough.
+std::optional<QString> usable_gl_renderer() {
     QOpenGLContext context;
-    if (!context.create()) return false;
+    if (!context.create()) return std::nullopt;
+    // The first versions with pixel buffers and a row length for uploads.
+    if (context.format().version() < (context.isOpenGLES() ? qMakePair(3, 0) : qMakePair(2, 1)))
+        return std::nullopt;
     QOffscreenSurface surface;
     surface.setFormat(context.format());
     surface.create();
-    if (!context.makeCurrent(&surface)) return false;
+    if (!context.makeCurrent(&surface)) return std::nullopt;
+    QString renderer(reinterpret_cast<const char*>(context.functions()->glGetString(GL_RENDERER)));
     context.doneCurrent();
-    // The first versions with pixel buffers and a row length for uploads.
-    return context.format().version() >= (context.isOpenGLES() ? qMakePair(3, 0) : qMakePair(2, 1));
+    return renderer;
+}
+
+}  // namespace
+
+bool opengl_works() {
+    return usable_gl_renderer().has_value();
+}
+
+bool opengl_is_preferred() {
+    const QByteArray asked = qgetenv("RINGSCOPE_VIEW");
+    const auto renderer = asked == "painter" ? std::nullopt : usable_gl_renderer();
+    return renderer && (asked == "gl" || !(renderer->contains("llvmpipe") || renderer->contains("softpipe")));
 }
 
 QWidget* make_gl_surface(PictureSupply& supply, QWidget* parent) {

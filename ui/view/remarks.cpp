@@ -10,7 +10,9 @@ void add_remarks_on_recipe(const Recipe& recipe, const Measurements& frame, std:
         remarks.push_back({QString("Collecting the baseline (%1 frames)").arg(recipe.reference.count), true});
     }
     if (recipe.operation == Operation::dff && !recipe.dark && !recipe.offset) {
-        remarks.push_back({"No dark frame or offset: ΔF/F reads too low", true});
+        remarks.push_back(
+            {"No dark frame or offset: ΔF/F reads too low\nSet one under Process, or use a background ROI",
+             true});
     }
     if (recipe.operation == Operation::flow) remarks.push_back({"Flow is relative (1/K²), not a speed"});
 }
@@ -29,6 +31,10 @@ std::vector<Remark> remarks_on(const LiveModel& model) {
     add_remarks_on_recipe(*status.recipe, *frame, remarks);
     if (model.settings().display.range_mode == RangeMode::follow) {
         remarks.push_back({"Contrast follows the image"});
+    }
+    if (!frame->channels.empty() && frame->channels.front().statistics.not_finite > 0) {
+        const bool dff = status.recipe->operation == Operation::dff;
+        remarks.push_back({dff ? "Teal: no value, as the baseline is 0 or less" : "Teal: no value (NaN)"});
     }
     if (frame->repeated) {
         remarks.push_back(

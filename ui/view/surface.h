@@ -33,8 +33,11 @@ public:
 /// The same in both themes: a bright surround would hide dim signal.
 constexpr QColor surround_colour(0x10, 0x11, 0x14);
 
-/// Whether this display gives a GL context that is good enough. RINGSCOPE_VIEW=painter makes it false.
+/// Whether this display gives a GL context that is good enough.
 bool opengl_works();
+/// It works, and is not emulated on the CPU, which is slower than QPainter and starves the processing.
+/// RINGSCOPE_VIEW=gl accepts emulation, and RINGSCOPE_VIEW=painter makes it false.
+bool opengl_is_preferred();
 
 // Widgets that draw the newest picture whenever they are updated, and nothing else.
 

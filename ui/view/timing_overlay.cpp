@@ -60,11 +60,23 @@ TimingOverlay::TimingOverlay(LiveModel& model, std::function<void()> toggle_fold
 }
 
 void TimingOverlay::set_folded(bool folded) {
-    folded_ = folded;
+    insisted_ = wanted_folded_ && !folded;
+    wanted_folded_ = folded;
     refresh();
 }
 
+bool TimingOverlay::at_rest() const {
+    const EngineStatus& status = model_.status();
+    return status.state == RunState::ended ||
+           (status.state == RunState::paused && status.source && !status.source->live);
+}
+
 void TimingOverlay::refresh() {
+    constexpr QSize room_for_detail(640, 480);
+    const bool cramped = parentWidget()->width() < room_for_detail.width() ||
+                         parentWidget()->height() < room_for_detail.height();
+    folded_ =
+        wanted_folded_ || (!insisted_ && (cramped || at_rest() || model_.settings().display.side_by_side));
     const QFontMetrics metrics = fontMetrics();
     int wide = metrics.horizontalAdvance("Lost: source 000 · processing 000 · recorder 000");
     int high = line_height();
@@ -83,6 +95,7 @@ void TimingOverlay::refresh() {
 
 QString TimingOverlay::headline() const {
     const TimingSummary& timing = model_.status().timing;
+    if (at_rest()) return model_.status().state == RunState::ended ? "End of the file" : "Paused";
     if (timing.stages.empty()) return "No frames yet";
     QString text = QString("%1 frames/s · %2 ms latency")
                        .arg(timing.processed_fps, 0, 'f', timing.processed_fps < 100 ? 1 : 0)
@@ -113,7 +126,7 @@ std::vector<TimingOverlay::Line> TimingOverlay::footnotes() const {
         lines.push_back(
             {fontMetrics().elidedText(to_qt(route->device.name), Qt::ElideRight, room), overlay_muted});
     }
-    lines.push_back({to_qt(status.timing.bottleneck), overlay_text});
+    if (!at_rest()) lines.push_back({to_qt(status.timing.bottleneck), overlay_text});
     return lines;
 }
 
@@ -192,7 +205,9 @@ void TimingOverlay::paint_row(QPainter& painter, const QRect& row, const QString
 }
 
 void TimingOverlay::mousePressEvent(QMouseEvent* /*event*/) {
-    toggle_fold_();
+    if (wanted_folded_ || !folded_) return toggle_fold_();
+    insisted_ = true;
+    refresh();
 }
 
 }  // namespace ringscope::ui

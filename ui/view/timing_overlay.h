@@ -13,7 +13,8 @@ QColor stage_colour(Stage stage);
 /// "0.42", "12.5", "130": as many decimals as are worth reading.
 QString milliseconds_text(Milliseconds time);
 
-/// Where each frame's time goes, on the image. It sizes itself; a click calls `toggle_fold`.
+/// Where each frame's time goes, on the image. It sizes itself, and folds where it would hide much of
+/// the image. A click calls `toggle_fold`.
 class TimingOverlay : public QWidget {
 public:
     TimingOverlay(LiveModel& model, std::function<void()> toggle_fold, QWidget* parent);
@@ -30,6 +31,7 @@ private:
     };
 
     void refresh();
+    bool at_rest() const;
     QString headline() const;
     std::vector<Line> footnotes() const;
     int line_height() const { return fontMetrics().height() + 2; }
@@ -40,6 +42,8 @@ private:
 
     LiveModel& model_;
     std::function<void()> toggle_fold_;
+    bool wanted_folded_ = false;
+    bool insisted_ = false;  ///< The user has unfolded it where there is little room.
     bool folded_ = false;
 };
 

@@ -37,6 +37,10 @@ Viewport::Viewport(LiveModel& model, bool use_gl)
         frame_waiting_ = true;
         surface_->update();
     });
+    connect(&model, &LiveModel::source_opened, surface_, [this] {
+        blank_ = !model_.measurements();
+        view_changed();
+    });
     // Qt drops updates while the window is minimised, and the frame is not announced twice.
     connect(&model, &LiveModel::refreshed, surface_, [this] {
         if (frame_waiting_) surface_->update();
@@ -59,7 +63,7 @@ std::vector<ViewMapping> Viewport::panes() const {
         const QRectF pane(left, 0, pane_width, height());
         // On a whole screen pixel, so that at 100% no pixel is doubled or lost.
         const QPointF origin = QPointF(((pane.center() - centre * zoom) * ratio).toPoint()) / ratio;
-        return ViewMapping{image_, pane, origin, zoom};
+        return ViewMapping{blank_ ? QSize(0, 0) : image_, pane, origin, zoom};
     };
     if (!raw_) return {pane_from(0)};
     return {pane_from(0), pane_from(width() - pane_width)};
@@ -101,7 +105,7 @@ std::optional<Picture> Viewport::take_picture() {
     unreported_ticket_ = frame->ticket;
     const Picture& picture = frame->picture;
     const auto raw = picture.raw ? std::optional(size_of(*picture.raw)) : std::nullopt;
-    if (size_of(picture.result) != image_ || raw != raw_) {
+    if (std::exchange(blank_, false) || size_of(picture.result) != image_ || raw != raw_) {
         if (size_of(picture.result) != image_) zoom_.reset();
         image_ = size_of(picture.result);
         raw_ = raw;
@@ -111,6 +115,7 @@ std::optional<Picture> Viewport::take_picture() {
 }
 
 std::vector<Placement> Viewport::placements() const {
+    if (blank_) return {};
     const auto views = panes();
     std::vector<Placement> placements{{false, views.back().image_rect(), views.back().pane}};
     if (raw_) {
@@ -140,7 +145,7 @@ ImageMouseEvent Viewport::in_image(const QMouseEvent& event) const {
 }
 
 ImageLayer* Viewport::first_to_take(const std::function<bool(ImageLayer&)>& offer) const {
-    if (image_.isEmpty()) return nullptr;
+    if (blank_) return nullptr;
     const auto taker =
         std::find_if(layers_.rbegin(), layers_.rend(), [&](const auto& layer) { return offer(*layer); });
     return taker == layers_.rend() ? nullptr : taker->get();
@@ -181,7 +186,7 @@ void Viewport::follow_mouse() {
 void Viewport::paint_layers() {
     QPainter painter(canvas_);
     painter.setRenderHint(QPainter::Antialiasing);
-    for (const ViewMapping& view : image_.isEmpty() ? std::vector<ViewMapping>{} : panes()) {
+    for (const ViewMapping& view : blank_ ? std::vector<ViewMapping>{} : panes()) {
         for (const auto& layer : layers_) {
             painter.save();
             painter.setClipRect(view.pane);

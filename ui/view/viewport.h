@@ -73,6 +73,7 @@ private:
     std::function<void()> first_frame_shown_;
 
     bool frame_waiting_ = false;
+    bool blank_ = true;  ///< The source has shown no frame yet.
     QSize image_{0, 0};
     std::optional<QSize> raw_;
     std::optional<std::uint64_t> unreported_ticket_;

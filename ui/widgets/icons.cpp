@@ -70,10 +70,10 @@ void draw_icon(QPainter& painter, Icon which) {
             icon_line(painter, {{7, 3}, {7, 17}, {21, 17}});
             icon_line(painter, {{3, 7}, {17, 7}, {17, 21}});
             break;
-        case Icon::contrast:
-            painter.drawEllipse(QPointF(12, 12), 8, 8);
+        case Icon::side_by_side:
+            painter.drawRect(QRectF(3, 7, 7.5, 10));
             painter.setBrush(painter.pen().color());
-            painter.drawChord(QRectF(4, 4, 16, 16), -90 * 16, 180 * 16);
+            painter.drawRect(QRectF(13.5, 7, 7.5, 10));
             break;
         case Icon::zoom_in: icon_line(painter, {{10.5, 7.5}, {10.5, 13.5}}); [[fallthrough]];
         case Icon::zoom_out:

@@ -16,7 +16,7 @@ enum class Icon : std::uint8_t {
     snapshot,
     pointer,
     crop,
-    contrast,
+    side_by_side,
     zoom_in,
     zoom_out,
     fit,

@@ -1,0 +1,131 @@
+#include <QAction>
+#include <QTest>
+
+#include <unistd.h>
+#include <fstream>
+#include <iostream>
+#include <random>
+
+#include "core/settings/option_table.h"
+#include "tests/window/live_window.h"
+#include "ui/view/surface.h"
+
+namespace ringscope::test {
+namespace {
+
+double resident_megabytes() {
+    double size = 0;
+    double resident = 0;
+    std::ifstream("/proc/self/statm") >> size >> resident;
+    return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
+}
+
+/// Changes one thing at a time, as a restless user would. Some changes are refused, which is part of it.
+class RestlessUser {
+public:
+    RestlessUser(LiveWindow& live, const KnownMovie& movie) : live_(live), movie_(movie) {}
+
+    void act() {
+        const unsigned roll = random_() % 20;
+        if (roll < 2) {
+            change_source();
+        } else if (roll < 14) {
+            change_setting();
+        } else {
+            use_window();
+        }
+    }
+
+private:
+    template <typename Value>
+    Value one_of(const std::vector<Value>& values) {
+        return values.at(random_() % values.size());
+    }
+
+    void change_source() {
+        if (random_() % 4 == 0) return live_.model.open(movie_.settings().source);
+        live_.model.open(
+            {.location = one_of<std::string>({"demo:cells", "demo:motion", "demo:speckle", "absent.tif"}),
+             .size = one_of<Size>({{160, 120}, {131, 77}, {320, 240}}),
+             .format = pixel_formats.at(random_() % pixel_formats.size()).value,
+             .fps = one_of<double>({30, 100})});
+    }
+
+    void change_setting() {
+        const auto option = one_of<std::pair<std::string, std::vector<std::string>>>({
+            {"op", {"none", "diff", "subtract", "dff", "speckle", "speckle-time", "flow"}},
+            {"reference", {"previous", "lag:5", "mean:8", "first:4", "frames:0-2"}},
+            {"crop", {"", "8,8,64,48", "100,100,200,100"}},
+            {"offset", {"", "10"}},
+            {"bin", {"1", "2"}},
+            {"average", {"1", "4"}},
+            {"range", {"auto", "follow", "0:200"}},
+            {"lut", {"", "fire", "viridis"}},
+            {"threshold", {"", "otsu", "10:100"}},
+            {"side-by-side", {"true", "false"}},
+            {"upload", {"auto", "copy", "pinned", "mapped", "zero-copy"}},
+            {"output", {"auto", "copy", "pinned", "mapped", "zero-copy", "gl"}},
+            {"crop-copy", {"rect", "pack"}},
+            {"kernels", {"fused", "separate"}},
+        });
+        const OptionValue value{option.first, one_of(option.second)};
+        live_.model.edit([&](Settings& settings) { settings = with_options(settings, {value}); });
+    }
+
+    void use_window() {
+        switch (random_() % 5) {
+            case 0: live_.window.resize(one_of<QSize>({{900, 600}, {1000, 640}})); break;
+            case 1:
+                live_.hover({static_cast<double>(random_() % 100), static_cast<double>(random_() % 70)});
+                break;
+            case 2: live_.window.workspace().show_tab(static_cast<ui::SideTab>(random_() % 6)); break;
+            case 3:
+                live_.model.edit([&](Settings& settings) {
+                    settings.rois.assign(random_() % 2, {"cell", RoiShape::oval, {{{4, 4}, {24, 20}}}});
+                });
+                break;
+            default:
+                live_.press(
+                    one_of<Qt::Key>({Qt::Key_Space, Qt::Key_Comma, Qt::Key_Period, Qt::Key_L, Qt::Key_A,
+                                     Qt::Key_B, Qt::Key_Plus, Qt::Key_0, Qt::Key_T, Qt::Key_Escape}));
+        }
+    }
+
+    LiveWindow& live_;
+    const KnownMovie& movie_;
+    std::mt19937 random_{1};
+};
+
+/// RINGSCOPE_SOAK_SECONDS lengthens it. Memory is read in the same state each time, after each fifth of the
+/// run; the first fifth is the warm-up.
+TEST(Soak, RandomChangesNeverStopTheWindow) {
+    const Seconds length(std::max(3, qEnvironmentVariableIntValue("RINGSCOPE_SOAK_SECONDS")));
+    const KnownMovie movie;
+    LiveWindow live(small_demo(), {.use_gl = ui::opengl_is_preferred()});
+    RestlessUser user(live, movie);
+    std::vector<double> resident;
+    int changes = 0;
+    for (int fifth = 0; fifth < 5; ++fifth) {
+        for (const auto start = Clock::now(); Clock::now() - start < length / 5; ++changes) {
+            user.act();
+            QTest::qWait(60);
+        }
+        live.window.resize(1000, 640);
+        live.model.set_settings(small_demo());
+        live.model.engine().set_playing(true);
+        ASSERT_TRUE(eventually([&] {
+            const auto& frame = live.model.measurements();
+            return live.model.status().state == RunState::running && frame &&
+                   frame->format == FrameFormat{{160, 120}, {PixelType::mono16, 12}};
+        })) << "after "
+            << changes << " changes: " << live.model.status().failure;
+        ASSERT_TRUE(live.shows_new_frames());
+        resident.push_back(resident_megabytes());
+    }
+    std::cout << "Soak: " << changes << " changes; resident MB after each fifth:";
+    for (const double megabytes : resident) std::cout << ' ' << megabytes;
+    std::cout << "; growth after warm-up " << resident.back() - resident.front() << " MB\n";
+}
+
+}  // namespace
+}  // namespace ringscope::test
