@@ -70,7 +70,7 @@ private:
 
 class LiveCamera : public testing::Test {
 protected:
-    ~LiveCamera() override { camera->stop_hanging(); }
+    void TearDown() override { camera->stop_hanging(); }
 
     SourceReader open(const SourceSettings& settings = {}, const std::stop_token& stop = {}) {
         return SourceReader(open_live_source(
