@@ -5,6 +5,8 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${RINGSCOPE_WERROR}>:-Werror>)
+# At -O3, GCC 12 sees an unset string in the clean-up code of designated initialisers.
+add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Wno-maybe-uninitialized>)
 add_link_options(LINKER:--as-needed)
 if(RINGSCOPE_SANITIZE)
   add_compile_options(-fsanitize=${RINGSCOPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
