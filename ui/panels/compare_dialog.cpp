@@ -103,7 +103,7 @@ public:
         setWindowTitle("Compare strategies");
         setAttribute(Qt::WA_DeleteOnClose);
         setModal(true);
-        resize(720, 540);
+        resize(720, 400);
         auto* scroll = new QScrollArea;
         scroll->setWidgetResizable(true);
         scroll->setWidget(bars_);

@@ -113,16 +113,13 @@ void install_source_details(Workspace& workspace) {
     auto* panel = new QWidget;
     QFormLayout* form = add_section(panel, "Calibration");
     QLineEdit* pixel = option_field(model, "pixel-size", {});
-    add_row(form, "Pixel size", pixel,
-            "The width of a pixel on the sample in µm, for the scale bar and areas");
+    add_row(form, "µm/pixel", pixel, "The width of a pixel on the sample in µm, for the scale bar and areas");
     QLineEdit* interval = option_field(model, "frame-interval", {});
-    add_row(form, "Frame interval", interval, "Seconds from frame to frame, for a file that does not know");
+    add_row(form, "Seconds/frame", interval, "Seconds from frame to frame, for a file that does not know");
     keep_showing(model, panel, [&model, form, pixel, interval] {
         const SourceInfo source = model.status().source.value_or(SourceInfo{});
-        pixel->setPlaceholderText(source.pixel_size_um ? number_text(*source.pixel_size_um) + " µm"
-                                                       : "Unknown (µm)");
-        interval->setPlaceholderText(source.fps ? number_text(1 / *source.fps, 4) + " s"
-                                                : "Unknown (seconds)");
+        pixel->setPlaceholderText(source.pixel_size_um ? number_text(*source.pixel_size_um) : "Unknown");
+        interval->setPlaceholderText(source.fps ? number_text(1 / *source.fps, 4) : "Unknown");
         show_row(form, interval, !source.live || model.settings().source.frame_interval_s);
     });
     workspace.add_to_tab(SideTab::source, panel);

@@ -96,15 +96,17 @@ void show_shortcuts(Workspace& workspace) {
 }
 
 void show_about(Workspace& workspace) {
-    auto* dialog = new TextDialog(workspace.window(), "About Ringscope", {560, 470});
+    auto* dialog = new TextDialog(workspace.window(), "About Ringscope", {560, 390});
     dialog->page()->setHtml(
         "<h2>Ringscope " RINGSCOPE_VERSION
         "</h2>"
         "<p>A camera's image, live and processed on any graphics card, with true timings.</p>"
         "<p>Ringscope's source is under the MIT licence. The program links QCustomPlot, so as a whole it is "
-        "passed on under the GNU GPL, version 3. It comes with no warranty.</p><table cellspacing=3>" +
+        "passed on under the GNU GPL, version 3. It comes with no warranty.</p><table cellspacing=3 "
+        "style='margin-top: 12px'>" +
         two_cells(QString("Qt ") + qVersion(), "LGPL 3") + two_cells("QCustomPlot", "GPL 3 or later") +
-        two_cells("OpenCV, OpenCL-CLHPP", "Apache 2.0") + two_cells("Aravis, GLib", "LGPL 2.1 or later") +
+        two_cells("OpenCV, OpenCL-CLHPP", "Apache 2.0") +
+        two_cells("Aravis, GLib, GStreamer", "LGPL 2.1 or later") +
         two_cells("OpenCL ICD loader", "BSD, 2 clauses") + two_cells("libzip, CLI11", "BSD, 3 clauses") +
         two_cells("libtiff", "libtiff licence") + two_cells("spdlog, fmt, nlohmann-json, pugixml", "MIT") +
         "</table>");

@@ -100,14 +100,14 @@ void Shell::add_layout_actions() {
 
     QMenu* go = view->addMenu("&Go to");
     for (int tab = 0; tab < side_->tabs().count(); ++tab) {
-        add_action(go, side_->tabs().tabText(tab), Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + tab),
+        add_action(go, side_->tabs().tabText(tab) + " tab", Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + tab),
                    side_->tabs().tabToolTip(tab), [this, tab] {
                        show_tab(static_cast<SideTab>(tab));
                        side_->activateWindow();
                        side_->tabs().setFocus(Qt::ShortcutFocusReason);
                    });
     }
-    add_action(go, "Image", Qt::CTRL | Qt::Key_0, "Send the arrow keys to the image",
+    add_action(go, "The image", Qt::CTRL | Qt::Key_0, "Send the arrow keys to the image",
                [this] { focus_image(); });
 
     QAction* side = side_dock_->toggleViewAction();

@@ -53,7 +53,7 @@ void add_row(QFormLayout* form, const QString& label, QWidget* field, const QStr
     auto* name = new QLabel(label);
     name->setTextFormat(Qt::PlainText);
     name->setToolTip(field->toolTip());
-    name->setMinimumWidth(name->fontMetrics().horizontalAdvance("Frame interval"));  // Aligns the sections.
+    name->setMinimumWidth(name->fontMetrics().horizontalAdvance("Seconds/frame"));  // Aligns the sections.
     field->setAccessibleName(label);
     form->addRow(name, field);
 }
@@ -63,7 +63,10 @@ QWidget* side_by_side(std::initializer_list<QWidget*> widgets) {
     auto* layout = new QHBoxLayout(row);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(5);
-    for (QWidget* widget : widgets) layout->addWidget(widget);
+    for (QWidget* widget : widgets) {
+        // One that asks for no width would get none beside a list.
+        layout->addWidget(widget, widget->sizePolicy().horizontalPolicy() == QSizePolicy::Ignored ? 1 : 0);
+    }
     return row;
 }
 
