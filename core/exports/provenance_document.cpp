@@ -72,12 +72,14 @@ nlohmann::ordered_json state_document(const Provenance& provenance) {
 }  // namespace
 
 struct ProvenanceDocument::Contents {
+    explicit Contents(const Provenance& at_start) : in_force(state_document(at_start)) {}
+
     nlohmann::ordered_json root;
     nlohmann::ordered_json in_force;
 };
 
-ProvenanceDocument::ProvenanceDocument(const Provenance& at_start) : contents_(std::make_unique<Contents>()) {
-    contents_->in_force = state_document(at_start);
+ProvenanceDocument::ProvenanceDocument(const Provenance& at_start)
+    : contents_(std::make_unique<Contents>(at_start)) {
     root() = {{"format_version", format_version}, {"program", "ringscope"}, {"version", RINGSCOPE_VERSION}};
     root().update(contents_->in_force);
     root()["changes"] = nlohmann::ordered_json::array();

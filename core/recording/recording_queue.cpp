@@ -108,11 +108,14 @@ void RecordingQueue::offer(Take& take, std::shared_ptr<FrameLease> slot, const F
     if (verdict == FrameSelector::Verdict::time_is_up) return close(take);
     if (!before_trigger && !span.began) span.began = Clock::now();
     if (take.last_offered && stamp.number != *take.last_offered + 1) take.account.consecutive = false;
+    // What the source lost before the first frame is no loss of the recording's.
+    if (take.last_offered || take.is_continuation) {
+        take.gap.outage = take.gap.outage || stamp.after_outage;
+        for (std::int64_t* count :
+             {&take.gap.lost_by_source, &take.account.lost_by_source, &span.totals.lost_by_source})
+            *count += stamp.lost_before;
+    }
     take.last_offered = stamp.number;
-    take.gap.outage = take.gap.outage || stamp.after_outage;
-    for (std::int64_t* count :
-         {&take.gap.lost_by_source, &take.account.lost_by_source, &span.totals.lost_by_source})
-        *count += stamp.lost_before;
 
     if (verdict == FrameSelector::Verdict::skip) {
         ++take.account.skipped;

@@ -29,6 +29,7 @@ TEST(Recorder, TableSaysWhenEachFrameCameAndWhatWasLostBeforeIt) {
     RecorderRig rig;
     rig.deliver(3);
     rig.recorder.start({rig.path});
+    rig.next.lost_before = 9;  // Before the recording.
     rig.deliver(1);
     rig.next = {.number = 4,
                 .clock = SourceClock::camera,
