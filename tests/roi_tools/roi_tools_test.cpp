@@ -326,8 +326,8 @@ TEST_F(RoiTools, LiveTracesGrowAndShowMarkers) {
 int main(int argc, char** argv) {
     ::testing::InitGoogleTest(&argc, argv);
     const ringscope::test::TempDir home;
-    for (const char* name : {"XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"})
-        qputenv(name, home.path().c_str());
+    for (const char* name : {"XDG_DATA_HOME", "XDG_STATE_HOME"}) qputenv(name, home.path().c_str());
+    setenv("XDG_CACHE_HOME", home.path().c_str(), 0);  // One that is set holds kernels from other suites.
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     const QApplication application(argc, argv);
     return RUN_ALL_TESTS();
