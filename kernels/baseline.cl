@@ -3,8 +3,8 @@
 
 #include "sample.cl"
 
-KERNEL void baseline(global const float* restrict input, global float2* restrict sums, uint frames, float shrink,
-                     uint pixels, global float* restrict mean) {
+KERNEL void baseline(global const float* restrict input, global float2* restrict sums, uint frames,
+                     float shrink, uint pixels, global float* restrict mean) {
     FOR_EACH(i, pixels) {
         const float2 sum = add_exactly(frames == 1 ? (float2)0 : sums[i], input[i] * shrink);
         sums[i] = sum;

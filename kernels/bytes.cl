@@ -46,7 +46,8 @@ INLINE void operate(Tile* tile, global const uchar* reference, const FrameParams
 
 #if TYPE == 1
 
-INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params, global uchar* image) {
+INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params,
+                   global uchar* image) {
     for (size_t v = 0; v < VECTORS; ++v) {
         uint colours[LANES];
 #pragma unroll
@@ -90,13 +91,15 @@ INLINE void colour_pixels(const uchar* bytes, local const uint* palette, const F
     store_colours(colours, image);
 }
 
-INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params, global uchar* image) {
+INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params,
+                   global uchar* image) {
     if (params->by_mean || has_threshold(params)) {
         for (size_t v = 0; v < VECTORS; ++v) {
             colour_pixels(tile->bytes + 3 * LANES * v, palette, params, image + 3 * LANES * v);
         }
     } else {
-        for (size_t v = 0; v < VECTORS; ++v) colour_bytes(tile->bytes + 3 * LANES * v, palette, image + 3 * LANES * v);
+        for (size_t v = 0; v < VECTORS; ++v)
+            colour_bytes(tile->bytes + 3 * LANES * v, palette, image + 3 * LANES * v);
     }
 }
 

@@ -12,9 +12,9 @@ INLINE float corrected(global const uchar* raw, uint type, uint pixel, global co
 }
 
 // `shrink` is a power of two that keeps the sum of a block from overflowing.
-KERNEL void correct(global const uchar* restrict raw, uint type, uint raw_width, global const float* restrict dark,
-                    float offset, global const float* restrict gain, uint bin, float shrink, uint pixels,
-                    global float* restrict result) {
+KERNEL void correct(global const uchar* restrict raw, uint type, uint raw_width,
+                    global const float* restrict dark, float offset, global const float* restrict gain,
+                    uint bin, float shrink, uint pixels, global float* restrict result) {
     if (bin == 1) {
         FOR_EACH(i, pixels) result[i] = corrected(raw, type, i, dark, offset, gain);
         return;
@@ -25,7 +25,8 @@ KERNEL void correct(global const uchar* restrict raw, uint type, uint raw_width,
         float2 sum = 0;
         for (uint y = 0; y < bin; ++y) {
             for (uint x = 0; x < bin; ++x) {
-                sum = add_exactly(sum, corrected(raw, type, corner + y * raw_width + x, dark, offset, gain) * shrink);
+                sum = add_exactly(
+                    sum, corrected(raw, type, corner + y * raw_width + x, dark, offset, gain) * shrink);
             }
         }
         result[i] = (sum.x + sum.y) / (bin * bin * shrink);

@@ -43,7 +43,8 @@ INLINE void operate(Tile* tile, global const uchar* reference, const FrameParams
 
 // 0 to 255, whatever the value.
 INLINE int8 scaled(float8 value, const FloatScale* scale) {
-    const float8 position = (value * scale->prescale - scale->lo - scale->lo_rest) * scale->gain + scale->offset;
+    const float8 position =
+        (value * scale->prescale - scale->lo - scale->lo_rest) * scale->gain + scale->offset;
     const float8 positive = GREATER(position, (float8)0.0f);
     return convert_int8(LESSER(positive, (float8)255.0f));
 }
@@ -52,17 +53,21 @@ INLINE int8 in_threshold(float8 value, const FrameParams* params) {
     return (value >= params->threshold_lo) & (value <= params->threshold_hi);
 }
 
-INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params, global uchar* image) {
+INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params,
+                   global uchar* image) {
     Indices entries;
     for (uint v = 0; v < VECTORS; ++v) {
         const float8 value = tile->vectors[v];
         const int8 index = value > params->float_lut.last ? 255 : scaled(value, &params->float_lut);
-        entries.vectors[v] = value != value ? palette_nan : in_threshold(value, params) ? palette_threshold : index;
+        entries.vectors[v] = value != value                ? palette_nan
+                             : in_threshold(value, params) ? palette_threshold
+                                                           : index;
     }
     paint(&entries, palette, image);
 }
 
-// A power of two that brings the larger limit near 1, so that squares neither overflow nor vanish, and its inverse.
+// A power of two that brings the larger limit near 1, so that squares neither overflow nor vanish, and its
+// inverse.
 INLINE float2 unit_scale(float lowest, float highest) {
     const int exponent = as_int(GREATER(-lowest, highest)) >> 23 & 255;
     const int safe = LESSER(GREATER(exponent, 1), 253);
@@ -84,7 +89,8 @@ INLINE Moments merged(Moments a, Moments b) {
     const float spread_b = b.deviation * scale.x;
     a.mean = (a.mean * scale.x + step * share_b) * scale.y;
     a.deviation =
-        sqrt(share_a * spread_a * spread_a + share_b * (spread_b * spread_b + share_a * step * step)) * scale.y;
+        sqrt(share_a * spread_a * spread_a + share_b * (spread_b * spread_b + share_a * step * step)) *
+        scale.y;
     return a;
 }
 
@@ -107,7 +113,8 @@ INLINE Moments moments_of(const Tile* tile, uint valid) {
     // About the minimum, so that a constant tile has exactly its value and no deviation.
     const float base = moments.min * scale.x;
     float8 sum = 0;
-    for (uint v = 0; v < VECTORS; ++v) sum += as_float8(as_int8(tile->vectors[v] * scale.x - base) & usable[v]);
+    for (uint v = 0; v < VECTORS; ++v)
+        sum += as_float8(as_int8(tile->vectors[v] * scale.x - base) & usable[v]);
     const float mean = base + FOLD(PLUS, sum) * per_value;
 
     float8 squares = 0;

@@ -1,8 +1,8 @@
 // From a frame and its reference to the picture, the histogram and the statistics.
 //
 // -D STEPS picks the parts: all of them for the fused kernel, or one at a time. -D TYPE picks the file that
-// defines a Tile and its functions. A tile is one wide load on a GPU. On a CPU it is 512 pixels, so that vector
-// arithmetic and table look-ups each get a tight loop of their own, within the first-level cache.
+// defines a Tile and its functions. A tile is one wide load on a GPU. On a CPU it is 512 pixels, so that
+// vector arithmetic and table look-ups each get a tight loop of their own, within the first-level cache.
 
 #include "tile.cl"
 
@@ -81,7 +81,8 @@ KERNEL void frame(global const uchar* restrict input, global const uchar* restri
         if (STEPS & step_inspect) {
             count_saturated(input + at, valid, &params, &tally);
             // Real frames differ in the first tile, so this costs nothing after it.
-            if (!tally.differs) tally.differs = !params.has_previous || tile_differs(input + at, previous + at, valid);
+            if (!tally.differs)
+                tally.differs = !params.has_previous || tile_differs(input + at, previous + at, valid);
         }
         Tile tile;
         load_tile(&tile, input + at, STEPS & step_operate ? params.input_bias : params.result_bias);

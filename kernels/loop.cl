@@ -11,8 +11,8 @@
 #if CPU_SHAPE
 #define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 #define GROUP_CAPACITY 1
-#define FOR_EACH(i, count)                                                             \
-    for (uint strip = ((count) + (uint)get_num_groups(0) - 1) / (uint)get_num_groups(0), \
+#define FOR_EACH(i, count)                                                                  \
+    for (uint strip = ((count) + (uint)get_num_groups(0) - 1) / (uint)get_num_groups(0),    \
               i = (uint)get_group_id(0) * strip, strip_end = min(i + strip, (uint)(count)); \
          i < strip_end; ++i)
 #define LOCAL_INC(counter) (++*(counter))

@@ -14,7 +14,8 @@ KERNEL void mark_saturated(global const uchar* restrict raw, uint type, uint raw
         const uint corner = bin == 1 ? i : (i / width * raw_width + i % width) * bin;
         bool saturated = false;
         for (uint y = 0; y < bin; ++y) {
-            for (uint x = 0; x < bin; ++x) saturated |= is_saturated(raw, type, corner + y * raw_width + x, level);
+            for (uint x = 0; x < bin; ++x)
+                saturated |= is_saturated(raw, type, corner + y * raw_width + x, level);
         }
         if (saturated) vstore3(as_uchar4(colour).xyz, i, image + image_offset);
     }

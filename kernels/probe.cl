@@ -6,8 +6,9 @@ KERNEL void probe(global const uchar* result, uint result_type, global const uch
                   global const uint* restrict pixels, uint count, global float4* restrict values) {
     FOR_EACH(i, count) {
         const uint pixel = pixels[i];
-        const float3 channels = result_type == type_rgb8 ? convert_float3(vload3(pixel, result))
-                                                         : (float3)(grey(result, result_type, pixel), 0.0f, 0.0f);
+        const float3 channels = result_type == type_rgb8
+                                    ? convert_float3(vload3(pixel, result))
+                                    : (float3)(grey(result, result_type, pixel), 0.0f, 0.0f);
         values[i] = (float4)(channels, grey(input, input_type, pixel));
     }
 }

@@ -6,8 +6,8 @@
 //     [ ... tail of the block before ][ the last block, whole ][ the current block so far ]
 //
 // The current block is a running sum, which becomes the last block's total when it is full. Meanwhile each
-// frame turns one stored frame of the last block, from its end backwards, into the sum from there to the end of
-// that block. When that block's turn comes to be the tail, each of its tails is ready in one buffer.
+// frame turns one stored frame of the last block, from its end backwards, into the sum from there to the end
+// of that block. When that block's turn comes to be the tail, each of its tails is ready in one buffer.
 //
 // The host passes three of the N stored frames: `newest` to be overwritten, `folded` to be turned into a sum,
 // and `tail`. Those that WindowStep rules out are not touched.

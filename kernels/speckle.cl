@@ -20,7 +20,8 @@ typedef union {
 INLINE Lanes load_clamped(global const float* row, int x, int width, bool inside) {
     Values values;
 #pragma unroll
-    for (int i = 0; i < WIDE; ++i) values.each[i] = row[inside ? x + i : LESSER(GREATER(x + i, 0), width - 1)];
+    for (int i = 0; i < WIDE; ++i)
+        values.each[i] = row[inside ? x + i : LESSER(GREATER(x + i, 0), width - 1)];
     return values.all;
 }
 
@@ -56,8 +57,9 @@ KERNEL void speckle(global const float* restrict input, int width, int height, i
     FOR_EACH(item, per_row * height) {
         const int2 at = (int2)(item % per_row * WIDE, item / per_row);
         Values contrast;
-        contrast.all = at.x >= radius && at.x + WIDE + radius <= width ? contrast_at(input, size, at, radius, true)
-                                                                       : contrast_at(input, size, at, radius, false);
+        contrast.all = at.x >= radius && at.x + WIDE + radius <= width
+                           ? contrast_at(input, size, at, radius, true)
+                           : contrast_at(input, size, at, radius, false);
         if (squared) contrast.all *= contrast.all;
 #pragma unroll
         for (int i = 0; i < WIDE; ++i) {

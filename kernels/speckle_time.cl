@@ -1,9 +1,9 @@
 // K = sample standard deviation / mean of each pixel over the last N frames.
 //
 // A part of the window is the sum of its values less a pivot, and its sum of squared deviations. The pivot is
-// the pixel's value in the first frame of a block, and that frame stays in the window for as long as the parts
-// that use it do. So a bright, nearly flat signal loses no digits. The squares are floats: deviations must
-// lie between about 1e-18 and 1e18.
+// the pixel's value in the first frame of a block, and that frame stays in the window for as long as the
+// parts that use it do. So a bright, nearly flat signal loses no digits. The squares are floats: deviations
+// must lie between about 1e-18 and 1e18.
 
 #include "sliding_window.cl"
 
@@ -11,7 +11,8 @@
 INLINE float2 joined(float2 a, float count_a, float2 b, float count_b, float gap) {
     if (count_a == 0.0f) return (float2)(b.x + count_b * gap, b.y);
     const float step = gap + (b.x / count_b - a.x / count_a);
-    return (float2)(a.x + (b.x + count_b * gap), a.y + b.y + step * step * (count_a * count_b / (count_a + count_b)));
+    return (float2)(a.x + (b.x + count_b * gap),
+                    a.y + b.y + step * step * (count_a * count_b / (count_a + count_b)));
 }
 
 // `running` holds the current block's part and the backward part; `last_block` its part, its pivot and the
@@ -26,7 +27,8 @@ KERNEL void speckle_time(global const float* restrict input, global float2* newe
         if (step.position != 0) {
             parts = running[i];
         } else {
-            last_block[i] = step.has_last_block ? (float4)(running[i].xy, last_block[i].w, value) : (float4)value;
+            last_block[i] =
+                step.has_last_block ? (float4)(running[i].xy, last_block[i].w, value) : (float4)value;
         }
         const float4 last = last_block[i];
         const float pivot = last.w;
@@ -36,7 +38,8 @@ KERNEL void speckle_time(global const float* restrict input, global float2* newe
         float frames = step.position + 1;
         if (step.has_last_block) {
             float2 older = last.xy;
-            if (step.tail_frames != 0) older = joined(older, step.block_frames, tail[i], step.tail_frames, 0.0f);
+            if (step.tail_frames != 0)
+                older = joined(older, step.block_frames, tail[i], step.tail_frames, 0.0f);
             const float older_frames = step.block_frames + step.tail_frames;
             window = joined(window, frames, older, older_frames, last.z - pivot);
             frames += older_frames;

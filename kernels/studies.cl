@@ -23,8 +23,8 @@ kernel void threshold_vector(global const uchar16* input, global uchar16* output
     if (i < bytes / 16) output[i] = input[i] < limit ? input[i] : (uchar16)limit;
 }
 
-// The limit on shared memory: reads every input vector and writes every output vector, once, in `parts` strips
-// or, with `interleaved`, with neighbouring work-items on neighbouring vectors.
+// The limit on shared memory: reads every input vector and writes every output vector, once, in `parts`
+// strips or, with `interleaved`, with neighbouring work-items on neighbouring vectors.
 kernel void stream(global const uint4* restrict input, uint input_vectors, global uint4* restrict output,
                    uint output_vectors, uint interleaved) {
     const uint parts = get_global_size(0);
@@ -39,5 +39,6 @@ kernel void stream(global const uint4* restrict input, uint input_vectors, globa
     for (; from < from_end && to < to_end; from += step, to += step) output[to] = seen ^= input[from];
     for (; from < from_end; from += step) seen ^= input[from];
     for (; to < to_end; to += step) output[to] = seen;
-    if (seen.x == 1 && seen.y == 2 && seen.z == 3 && seen.w == 4) output[0] = seen;  // Keeps the last reads alive.
+    if (seen.x == 1 && seen.y == 2 && seen.z == 3 && seen.w == 4)
+        output[0] = seen;  // Keeps the last reads alive.
 }

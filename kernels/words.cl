@@ -21,7 +21,8 @@ INLINE void load_tile(Tile* tile, global const uchar* from, uint bias) {
 }
 
 INLINE void store_tile(const Tile* tile, global uchar* to, uint bias) {
-    for (uint v = 0; v < VECTORS; ++v) ((global ushort8*)to)[v] = convert_ushort8(tile->vectors[v] ^ (int)bias);
+    for (uint v = 0; v < VECTORS; ++v)
+        ((global ushort8*)to)[v] = convert_ushort8(tile->vectors[v] ^ (int)bias);
 }
 
 INLINE void operate(Tile* tile, global const uchar* reference, const FrameParams* params) {
@@ -46,11 +47,13 @@ INLINE int8 in_threshold(int8 value, const FrameParams* params) {
     return (level >= params->threshold_lo) & (level <= params->threshold_hi);
 }
 
-INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params, global uchar* image) {
+INLINE void colour(const Tile* tile, local const uint* palette, const FrameParams* params,
+                   global uchar* image) {
     Indices entries;
     for (uint v = 0; v < VECTORS; ++v) {
         const int8 index = scaled(tile->vectors[v], &params->word_lut);
-        entries.vectors[v] = in_threshold(tile->vectors[v], params) ? palette_threshold : LESSER(index, (int8)255);
+        entries.vectors[v] =
+            in_threshold(tile->vectors[v], params) ? palette_threshold : LESSER(index, (int8)255);
     }
     paint(&entries, palette, image);
 }

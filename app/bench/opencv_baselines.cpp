@@ -36,7 +36,7 @@ cv::Mat mat_of(const Image& image) {
             const_cast<std::byte*>(image.bytes.data())};
 }
 
-cv::Mat table_of(const Job& job) {
+cv::Mat lut_of(const Job& job) {
     const ColourMap colours = with_gamma(job.colours, job.display.gamma);
     const bool per_channel = job.recipe.source.pixel.type == PixelType::rgb8;
     cv::Mat table(1, 256, per_channel ? CV_8U : CV_8UC3);
@@ -225,7 +225,7 @@ Baselines measure_baselines(const Rig& rig, const Job& job, const std::vector<Im
             rig.time_each(), [&] { variant(frame, previous, picture); }, capture);
     };
     const bool has_umat = point_opencv_at(rig.info);
-    const cv::Mat table = table_of(job);
+    const cv::Mat table = lut_of(job);
     baselines.mat_ms = measure("Mat", on_mat(table));
     baselines.strips_ms = measure("the strip version", in_strips(table));
     if (has_umat) baselines.umat_ms = measure("UMat", on_umat(table));
