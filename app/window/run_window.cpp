@@ -63,10 +63,8 @@ void save_screenshot(QWidget& window, const std::filesystem::path& path) {
 }
 
 void quit_when_asked(ui::LiveModel& model, QWidget& window, std::optional<Seconds> quit_after) {
-    QObject::connect(&model, &ui::LiveModel::refreshed, &window, [&window, quit_after, start = Clock::now()] {
-        if (!quit_requested() && !(quit_after && Clock::now() - start >= *quit_after)) return;
-        window.close();
-        QApplication::exit();  // Also leaves any dialog.
+    QObject::connect(&model, &ui::LiveModel::refreshed, &window, [quit_after, start = Clock::now()] {
+        if (quit_requested() || (quit_after && Clock::now() - start >= *quit_after)) QApplication::exit();
     });
 }
 
@@ -102,16 +100,23 @@ int run_window(const Options& options, int& argc, char** argv) {
     ui::MainWindow window(model, {use_gl, device_report, log_first_frame});
     if (!remembered.problem().empty())
         model.notify(Notice::Level::warning, QString::fromStdString(remembered.problem()));
+    // Nobody reads the window's messages if it was told when to quit, or once it has closed.
+    std::string unread_error;
+    QObject::connect(&model, &ui::LiveModel::noticed, &window, [&](const Notice& notice) {
+        const bool unread = options.quit_after || window.isHidden();
+        if (unread && notice.level == Notice::Level::error && unread_error.empty())
+            unread_error = notice.text;
+    });
     quit_when_asked(model, window, options.quit_after);
     window.show();
     QApplication::exec();
 
-    const EngineStatus last = model.engine().status();
-    if (last.state != RunState::failed) remembered.save(model.settings());
+    if (model.engine().status().state != RunState::failed) remembered.save(model.settings());
     if (!options.screenshot.empty()) save_screenshot(window, options.screenshot);
+    if (window.isVisible()) window.close();
     model.engine().finish();
-    // Nobody has read the window's message if it was told when to quit.
-    if (options.quit_after && last.state == RunState::failed) throw Error(last.failure);
+    QApplication::sendPostedEvents(&model);
+    if (!unread_error.empty()) throw Error(unread_error);
     return EXIT_SUCCESS;
 }
 

@@ -213,6 +213,10 @@ TEST_F(Program, QuitsOnASignalWithItsFilesFinishedAndItsSettingsRemembered) {
     EXPECT_EQ(exit_status(), 1);
     EXPECT_NE(errors().find("absent.tif"), std::string::npos);
     EXPECT_EQ(read_file(folder / "config/ringscope/settings.json").find("absent.tif"), std::string::npos);
+
+    start({"--crop", "0,0,999,999", "--quit-after", "2"});  // Larger than the remembered demo.
+    EXPECT_EQ(exit_status(), 1);
+    EXPECT_NE(errors().find("160x120"), std::string::npos);
 }
 
 }  // namespace

@@ -61,9 +61,9 @@ QString verdict_on(const std::vector<RouteTrial>& trials) {
     const RouteTrial& winner = trials.front();
     if (!winner.failure.empty()) return "No strategy worked: " + to_qt(winner.failure);
     const Route& route = winner.route;
-    const QString fastest = QString("Upload %1 with output %2 is fastest, at %3 ms a frame on %4.")
-                                .arg(to_qt(name_of(route.upload)), to_qt(name_of(route.output)),
-                                     milliseconds_text(winner.median.latency), to_qt(route.device.name));
+    QString fastest = QString("Upload %1 with output %2 is fastest, at %3 ms a frame on %4.")
+                          .arg(to_qt(name_of(route.upload)), to_qt(name_of(route.output)),
+                               milliseconds_text(winner.median.latency), to_qt(route.device.name));
     // Measured against plain copies, which every program can do; if those won, against the runner-up.
     const auto rival = std::find_if(trials.begin() + 1, trials.end(), [&](const RouteTrial& trial) {
         return trial.failure.empty() && (copies_both_ways(route) || copies_both_ways(trial.route));

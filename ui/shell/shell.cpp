@@ -252,6 +252,7 @@ std::optional<std::filesystem::path> Shell::ask_open_path(const QString& title, 
 
 std::optional<std::filesystem::path> Shell::ask_save_path(const QString& title, const QString& filter,
                                                           const QString& ending) {
+    if (window_.isHidden()) return std::nullopt;  // A snapshot may arrive while the program quits.
     const auto& source = model_.status().source;
     QString name = source ? to_qt(source->name) : "ringscope";
     name.remove(QRegularExpression(R"(\.\w{2,4}$)"))

@@ -66,7 +66,7 @@ void add_timing_actions(Workspace& workspace, Viewport& viewport) {
 }
 
 QString true_value_text(const LiveModel& model, Point pixel) {
-    const QString place = QString("x %1, y %2").arg(pixel.x).arg(pixel.y);
+    QString place = QString("x %1, y %2").arg(pixel.x).arg(pixel.y);
     const auto& frame = model.measurements();
     if (!frame) return place;
     const auto probe = std::find_if(frame->probes.begin(), frame->probes.end(),
