@@ -28,8 +28,11 @@ bool depends_on_earlier_frames(const Recipe& recipe) {
 
 }  // namespace
 
-RunJson::RunJson(const RecordingOptions& options, const SourceInfo& source, std::int64_t first_frame)
-    : options_(options), first_frame_(first_frame), in_force_{.source = source}, document_(in_force_) {}
+RunJson::RunJson(RecordingOptions options, const SourceInfo& source, std::int64_t first_frame)
+    : options_(std::move(options)),
+      first_frame_(first_frame),
+      in_force_{.source = source},
+      document_(in_force_) {}
 
 void RunJson::note_settings(const SettingsNote& note) {
     const Provenance& next = note.provenance;

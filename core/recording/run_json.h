@@ -35,7 +35,7 @@ struct RunAccount {
 /// run.json, with the darks and flats that it names. Throws Error.
 class RunJson {
 public:
-    RunJson(const RecordingOptions& options, const SourceInfo& source, std::int64_t first_frame);
+    RunJson(RecordingOptions options, const SourceInfo& source, std::int64_t first_frame);
 
     void note_settings(const SettingsNote& note);
     void add_marker(const Marker& marker);
