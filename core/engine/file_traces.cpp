@@ -14,8 +14,8 @@ public:
         if (source_.info().format != format_)
             throw Error("The traces were not saved: the file's frames change in size or type.");
         std::optional<FrameLease> slot = pipeline_.slots()->try_take();
-        return std::move(slot ? slot : slot = SlotPool::in_host_memory(1, format_.bytes())->try_take())
-            .value();
+        if (!slot) slot = SlotPool::in_host_memory(1, format_.bytes())->try_take();
+        return std::move(slot).value();
     }
 
 private:

@@ -12,12 +12,12 @@ constexpr std::int64_t frames_of_a_good_stretch = 1000;
 
 }  // namespace
 
-Processing::Processing(const EngineParts& parts, const std::stop_token& stop)
-    : parts_(parts),
-      stop_(stop),
-      keeper_(parts.make_pipeline, JobBuilder(parts.open, stop), parts.board),
-      presenter_(parts.mailbox, parts.board),
-      records_(parts.board, parts.chores) {}
+Processing::Processing(EngineParts parts, std::stop_token stop)
+    : parts_(std::move(parts)),
+      stop_(std::move(stop)),
+      keeper_(parts_.make_pipeline, JobBuilder(parts_.open, stop_), parts_.board),
+      presenter_(parts_.mailbox, parts_.board),
+      records_(parts_.board, parts_.chores) {}
 
 bool Processing::advance() {
     if (rebuild_cause_) rebuild();

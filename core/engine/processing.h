@@ -26,7 +26,7 @@ struct EngineParts {
 /// Processing thread only. Whatever a call throws goes to `recover` or `give_up`.
 class Processing {
 public:
-    Processing(const EngineParts& parts, const std::stop_token& stop);
+    Processing(EngineParts parts, std::stop_token stop);
 
     /// Submits a frame if one is queued and there is room, or else finishes one. False if there was nothing
     /// to do.

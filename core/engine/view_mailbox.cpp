@@ -33,10 +33,11 @@ bool ViewMailbox::post(ViewFrame frame, std::optional<TimingRow> row) {
     const bool was_empty = !newest_;
     frame.ticket = was_empty || row ? ++tickets_ : newest_->ticket;
     if (row) {
-        if (Pending* replaced = was_empty ? nullptr : pending_with(newest_->ticket)) {
-            replaced->ticket = 0;
+        if (!was_empty && newest_->ticket == counted_ticket_) {
+            if (Pending* replaced = pending_with(counted_ticket_)) replaced->ticket = 0;
             row->drops.display = 1;
         }
+        counted_ticket_ = frame.ticket;
         pending_.push_back({*row, frame.ticket, Clock::now()});
     }
     newest_ = std::move(frame);

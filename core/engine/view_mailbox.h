@@ -42,6 +42,7 @@ private:
     std::mutex mutex_;
     std::optional<ViewFrame> newest_;
     std::uint64_t tickets_ = 0;
+    std::uint64_t counted_ticket_ = 0;  ///< Of the last frame that was no redraw, and so can be dropped.
     std::deque<Pending> pending_;
     std::deque<TraceRow> traces_;
     Settings wanted_;

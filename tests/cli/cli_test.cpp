@@ -168,13 +168,12 @@ TEST_F(Cli, ProcessesEveryFrameOfAVideo) {
 TEST_F(Cli, ReplayingARecordingGivesTheLiveRunsNumbers) {
     write_two_rois();
     const std::string science = " --preset rois.json --reference first:4 --average 2";
-    // The queue holds a quarter of a second, which is all of these frames, so even a loaded machine drops
-    // none.
-    const ProgramOutcome live = succeed(small_demo + " --fps 200 --frames 40 --record run.tif" + science +
-                                        exports_to(folder, "live"));
+    // Processing may hold eight recorded frames, so even a loaded machine drops none of these.
+    const ProgramOutcome live =
+        succeed(small_demo + " --fps 200 --frames 8 --record run.tif" + science + exports_to(folder, "live"));
     EXPECT_NE(live.out.find("0 by processing, 0 by the recorder"), std::string::npos) << live.out;
     succeed("process run.tif" + route + science + exports_to(folder, "replay"));
-    EXPECT_EQ(csv_column(folder / "replay/t.csv", "left.raw").size(), 40U);
+    EXPECT_EQ(csv_column(folder / "replay/t.csv", "left.raw").size(), 8U);
     expect_same_exports("live", "replay", {"s.csv", "h.csv", "t.csv"});
 }
 

@@ -14,10 +14,11 @@ namespace ringscope::test {
 
 /// An engine on fake sources and a fake pipeline, with what it has said.
 class EngineFixture : public ::testing::Test {
-protected:
+public:
     EngineFixture();
     ~EngineFixture() override;
 
+protected:
     void start(Engine::Mode mode, std::optional<std::size_t> recorder_memory_bytes = std::size_t{64} << 20);
     /// Lays `values` over the settings so far.
     void apply(const OptionValues& values);

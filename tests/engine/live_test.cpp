@@ -96,6 +96,16 @@ TEST_F(LiveRun, EveryLossIsCountedUnderItsCauseAndInTheTimingLog) {
     EXPECT_GE(std::accumulate(dropped.begin(), dropped.end(), 0.0), drops.source + drops.processing);
 }
 
+TEST_F(LiveRun, AFrameThatWaitedLongForTheViewStillCountsAsDropped) {
+    open_camera();
+    send_slowly(1);
+    engine->save_timing_log(folder / "t.csv", false);  // Makes its row final, as two seconds would.
+    ASSERT_TRUE(was_told(Notice::Level::info, "times of 1 frame"));
+    send_slowly(1);
+    engine->finish();
+    EXPECT_EQ(engine->status().timing.drops.display, 1);
+}
+
 TEST_F(LiveRun, AShownFramesLatencyRunsToTheSwap) {
     open_camera();
     send_slowly(1);
