@@ -181,6 +181,10 @@ TEST(PublicRecordings, CalibrationsAreTakenOrIgnoredWithANotice) {
     EXPECT_TRUE(mentions(notices_of(*speckle), "100 dpi"));
     EXPECT_EQ(read_image(*speckle).value().stamp.time, std::nullopt);
 
+    const auto puff = open("metamorph_puff.stk");
+    EXPECT_EQ(puff->info().fps, std::nullopt);
+    EXPECT_TRUE(mentions(notices_of(*puff), "same time"));
+
     EXPECT_NEAR(open("scanimage_i16.tif")->info().fps.value(), 28.4217, 1e-9);
 }
 

@@ -41,6 +41,14 @@ void calibrate_from_times(Series& series) {
             "The times of the file's frames run backwards in places and are ignored.");
         return times.clear();
     }
+    // MetaMorph stamps a computed stack with the moments at which it was computed.
+    std::size_t repeats = 0;
+    for (std::size_t i = 1; i < times.size(); ++i) repeats += times[i] == times[i - 1] ? 1 : 0;
+    if (10 * repeats > times.size()) {
+        series.notices.emplace_back(
+            "Many of the file's frames have the same time as the one before, so these times are ignored.");
+        return times.clear();
+    }
     mean.drop_implausible(series.notices);
     if (!mean.interval_s) return times.clear();
     series.calibration.interval_s = mean.interval_s;
