@@ -32,6 +32,22 @@ StageTimes times_of(const StageLogs& logs, const FrameStamp& stamp) {
     return times;
 }
 
+bool same_frames(const Recipe& a, const Recipe& b) {
+    return a.source == b.source && a.crop == b.crop;
+}
+
+bool same_strategies(const TransferSettings& a, const TransferSettings& b) {
+    return a.upload == b.upload && a.output == b.output && a.crop_copy == b.crop_copy;
+}
+
+/// A long window may fill the device, so the old one goes first. After that there is no last job to keep.
+void replace_operator(std::unique_ptr<Operator>& current, Device& device, const Recipe& recipe) try {
+    current.reset();
+    current = make_operator(device, recipe);
+} catch (const std::runtime_error& error) {
+    throw DeviceError(error.what());
+}
+
 template <typename Part>
 void replace_if_made(std::unique_ptr<Part>& current, std::unique_ptr<Part>& made) {
     if (made) current = std::move(made);
@@ -47,17 +63,35 @@ DevicePipeline::~DevicePipeline() {
     if (device_ != nullptr) device_->abandon_work();
 }
 
-// Everything that can fail is made first, beside what is in use, and then takes its place.
+Route DevicePipeline::route_for(const Job& job) {
+    if (!job_ || !same_frames(job_->recipe, job.recipe) || job_->transfer.device != job.transfer.device) {
+        return choose_route(devices_, job);
+    }
+    if (same_strategies(job_->transfer, job.transfer)) return route_;
+    // Another device would restart the history, which a change of strategy must not do.
+    Job here = job;
+    if (why_not(route_.device.outputs, job.transfer.output).empty()) {
+        here.transfer.device = std::to_string(route_.device.index);
+    }
+    return choose_route(devices_, here);
+}
+
 void DevicePipeline::configure(const Job& job) try {
-    const bool same_frames =
-        job_ && job_->recipe.source == job.recipe.source && job_->recipe.crop == job.recipe.crop;
-    const bool same_route = same_frames && same_choices(job_->transfer, job.transfer);
-    const Route route = same_route ? route_ : choose_route(devices_, job);
+    const Route route = route_for(job);
     Device& device = devices_->open(route.device);
     check_memory(device, job);
+    rebuild_parts(job, route, device);
+    ring_->resize(upload_->lends_slots() ? 0 : plan_.ring_frames);
+    upload_->recycle(true);
+    free_retired_pools();
+} catch (const cl::Error& error) {
+    throw device_error(error);
+}
 
+// Whatever can fail is made first, beside what is in use, and then takes its place.
+void DevicePipeline::rebuild_parts(const Job& job, const Route& route, Device& device) {
     const bool new_device = &device != device_;
-    const bool new_ring = new_device || !same_frames;
+    const bool new_ring = new_device || !same_frames(job_->recipe, job.recipe);
     const bool new_recipe = new_ring || job.recipe != job_->recipe;
     const UploadPlan plan = upload_plan(job, route);
     const PictureLayout layout(job);
@@ -71,31 +105,33 @@ void DevicePipeline::configure(const Job& job) try {
     if (new_device || layout.bytes != layout_->bytes || route.output != route_.output) {
         output = strategy_entry(route.output).make_output(device, layout.bytes);
     }
-    auto operation = new_recipe ? make_operator(device, job.recipe) : nullptr;
     auto presenter = new_recipe ? std::make_unique<Presenter>(device, job.recipe) : nullptr;
     (presenter ? presenter : presenter_)->configure(job);
 
     if (new_recipe) {
         history_.clear();
         operands_ = {};
+        replace_operator(operator_, device, job.recipe);
     } else if (upload && upload_->lends_slots()) {
         move_history_to_ring();
     }
     if (new_device) flights_ = {};
+    if (upload && upload_) retired_pools_.push_back(upload_->slots());
+    if (output && output_) retired_pools_.push_back(output_->pictures());
     replace_if_made(upload_, upload);
     replace_if_made(ring_, ring);
     replace_if_made(output_, output);
-    replace_if_made(operator_, operation);
     replace_if_made(presenter_, presenter);
     device_ = &device;
     job_ = job;
     route_ = route;
     plan_ = plan;
     layout_ = layout;
-    ring_->resize(upload_->lends_slots() ? 0 : plan.ring_frames);
-    upload_->recycle(true);
-} catch (const cl::Error& error) {
-    throw device_error(error);
+}
+
+void DevicePipeline::free_retired_pools() {
+    std::erase_if(retired_pools_,
+                  [](const std::shared_ptr<SlotPool>& pool) { return pool.use_count() == 1; });
 }
 
 void DevicePipeline::move_history_to_ring() {
@@ -161,6 +197,7 @@ void DevicePipeline::upload(FrameLease slot, Flight& flight) {
     EventLog& log = flight.logs.upload;
     if (slot.is_from(*upload_->slots())) {
         flight.uploaded = upload_->upload(std::move(slot), log);
+        if (upload_->lends_slots()) ring_->resize(0);  // What a switch or a recording left there.
     } else {  // The recorder may be reading this memory, so it is not packed in place.
         packed_.resize(plan_.packs() ? ring_->format().bytes() : 0);
         const auto bytes = pack_if_planned(plan_, slot.bytes(), packed_, log);
@@ -211,6 +248,7 @@ FrameResult DevicePipeline::wait_for_result() try {
     flight.uploaded = {};
     flight.retired = {};
     upload_->recycle(in_flight() == 0);
+    free_retired_pools();
     return std::move(result);
 } catch (const cl::Error& error) {
     throw device_error(error);

@@ -38,6 +38,9 @@ private:
     void upload(FrameLease slot, Flight& flight);
     void present(const Extras& extras, Flight& flight);
     void move_history_to_ring();
+    Route route_for(const Job& job);
+    void rebuild_parts(const Job& job, const Route& route, Device& device);
+    void free_retired_pools();
 
     // In this order, each outlives what points into it.
     std::shared_ptr<DeviceSet> devices_;
@@ -51,6 +54,8 @@ private:
     std::unique_ptr<Output> output_;
     std::unique_ptr<Operator> operator_;
     std::unique_ptr<Presenter> presenter_;
+    /// Replaced, and perhaps still lent out. Freeing one waits for OpenCL, which no other thread should.
+    std::vector<std::shared_ptr<SlotPool>> retired_pools_;
     RawHistory history_;
     Operands operands_;  ///< Of the newest frame.
     FrameStamp stamp_;

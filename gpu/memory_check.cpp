@@ -31,7 +31,9 @@ void check_memory(const Device& device, const Job& job) {
                         gigabytes(device.max_buffer_bytes())));
     }
 
-    const std::size_t ring_frames = raw_frames_needed(recipe) + Pipeline::max_in_flight;
+    // Slots that are themselves the ring need a second one during a switch or a recording.
+    const std::size_t rings = device.info().shares_memory && !recipe.crop ? 2 : 1;
+    const std::size_t ring_frames = rings * (raw_frames_needed(recipe) + Pipeline::max_in_flight);
     const std::size_t total = ring_frames * buffer_bytes(recipe.cropped_format()) +
                               (job.capture_slots + Pipeline::max_in_flight) * slot_bytes +
                               operation.total_bytes + buffer_bytes(recipe.result_format()) +

@@ -19,11 +19,11 @@ void try_every_strategy(const Rig& rig, const FrameFormat& format, CaseReport& r
         }
     }
     double best = HUGE_VAL;
-    double chosen = 0;
+    double chosen = NAN;
     for (RouteTrial& trial : report.strategies) {
         if (!rig.quick) trials.repeat(trial);
         if (trial.failure.empty()) best = std::min(best, trial.median.latency.count());
-        if (trial.route == report.route) chosen = trial.median.latency.count();
+        if (trial.route == report.route && trial.failure.empty()) chosen = trial.median.latency.count();
     }
     report.auto_vs_best = chosen / best;
 }

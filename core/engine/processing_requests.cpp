@@ -54,6 +54,7 @@ void Processing::begin(const std::shared_ptr<Feed>& feed) {
 bool Processing::configure(const Settings& settings) {
     const std::optional<Recipe> before =
         keeper_.is_ready() ? std::optional(keeper_.job().recipe) : std::nullopt;
+    const int device_before = before ? keeper_.pipeline().route().device.index : -1;
     const Settings& old = keeper_.settings();
     if (!before || settings.process != old.process || settings.transfer != old.transfer) {
         parts_.board.with([](StatusBoard::Facts& facts) { facts.preparing = true; });
@@ -70,7 +71,8 @@ bool Processing::configure(const Settings& settings) {
     if (!parts_.board.is_aborted()) feed_->supply(keeper_.pipeline().slots(), source_->format);
     show_preparing();
 
-    const bool lost_history = before != keeper_.job().recipe;
+    const bool lost_history =
+        before != keeper_.job().recipe || device_before != keeper_.pipeline().route().device.index;
     history_is_new_ = history_is_new_ || lost_history;
     return lost_history;
 }

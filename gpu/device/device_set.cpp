@@ -67,8 +67,8 @@ std::string why_not(const std::vector<StrategySupport>& list, Strategy strategy)
     return strategy == Strategy::automatic ? "" : "it does not exist in this direction";
 }
 
-DeviceSet::DeviceSet(std::shared_ptr<GlShare> gl, std::optional<LoopShape> shape)
-    : gl_(std::move(gl)), shape_(shape) {}
+DeviceSet::DeviceSet(std::shared_ptr<GlShare> gl, std::optional<DeviceTraits> assumed)
+    : gl_(std::move(gl)), assumed_(assumed) {}
 
 // The extension list is no guide: NVIDIA shares without naming the extension, and others name it and abort.
 std::string DeviceSet::why_no_gl(const cl::Device& handle, const DeviceInfo& info) const {
@@ -93,6 +93,7 @@ const std::vector<DeviceInfo>& DeviceSet::infos() {
     std::vector<DeviceInfo> infos;
     for (const cl::Device& handle : handles_) {
         DeviceInfo& info = infos.emplace_back(describe_device(handle, static_cast<int>(infos.size())));
+        if (assumed_) info.shares_memory = assumed_->shares_memory;
         for (const StrategyEntry& entry : strategy_table()) {
             if (entry.make_upload != nullptr) info.uploads.push_back({entry.strategy, {}});
             info.outputs.push_back(
@@ -123,8 +124,8 @@ Device& DeviceSet::open(const DeviceInfo& info) {
     if (!device) {
         // Sharing is fixed when the context is made, so ask for it whenever it is known to work.
         const bool shares = why_not(info.outputs, Strategy::gl).empty();
-        device = std::make_unique<Device>(handles_.at(info.index), info,
-                                          shape_.value_or(info.is_cpu ? LoopShape::cpu : LoopShape::gpu),
+        const LoopShape native = info.is_cpu ? LoopShape::cpu : LoopShape::gpu;
+        device = std::make_unique<Device>(handles_.at(info.index), info, assumed_ ? assumed_->shape : native,
                                           shares ? gl_ : nullptr);
     }
     return *device;

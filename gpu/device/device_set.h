@@ -9,11 +9,16 @@
 
 namespace ringscope::gpu {
 
+/// What to assume of every device in place of the truth, so that one device can test the paths of all.
+struct DeviceTraits {
+    LoopShape shape = LoopShape::gpu;
+    bool shares_memory = false;
+};
+
 /// The machine's OpenCL devices, GPUs first, each opened when it is first needed. One thread only.
 class DeviceSet {
 public:
-    /// `shape` overrides the loop shape that suits each device, so that one device can test both.
-    explicit DeviceSet(std::shared_ptr<GlShare> gl = nullptr, std::optional<LoopShape> shape = {});
+    explicit DeviceSet(std::shared_ptr<GlShare> gl = nullptr, std::optional<DeviceTraits> assumed = {});
 
     /// Never empty: throws Error, naming the package, if there is no driver.
     const std::vector<DeviceInfo>& infos();
@@ -27,7 +32,7 @@ private:
     std::string why_no_gl(const cl::Device& handle, const DeviceInfo& info) const;
 
     std::shared_ptr<GlShare> gl_;
-    std::optional<LoopShape> shape_;
+    std::optional<DeviceTraits> assumed_;
     std::vector<cl::Device> handles_;
     std::vector<DeviceInfo> infos_;
     std::vector<std::unique_ptr<Device>> opened_;

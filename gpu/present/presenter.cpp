@@ -89,7 +89,7 @@ void Presenter::render(const RawHistory& raw, const Operands& operands, const cl
     std::rotate(counts_.begin(), counts_.begin() + 1, counts_.end());
     if (contrast_.wants_values() && !operands.baseline_pending) {
         launch_first(raw, operands, image, contrast_.limits(), true, logs.operate);
-        take_limits(contrast_, values_of(operands).buffer, format_);
+        take_limits(contrast_, values_of(operands).buffer, format_, logs);
     }
     flight.limits = contrast_.limits();
 
@@ -110,6 +110,8 @@ void Presenter::render(const RawHistory& raw, const Operands& operands, const cl
     EventLog& paints = kernels_->colour ? logs.lut : logs.operate;
     const Picture& picture = flight.result.picture;
     mark_saturated(*raw.back(), image, picture.result, recipe_.bin, paints);
+    if (picture.raw && raw_contrast_.wants_values())
+        take_limits(raw_contrast_, *raw.back(), raw_format_, logs);
     if (picture.raw) render_raw(*raw.back(), image, *picture.raw, paints);
     flight.summary.download_after(logs.rendered(), device_, counts_.front(), counts_bytes_, logs.summary);
 }
@@ -140,17 +142,18 @@ void Presenter::launch_first(const RawHistory& raw, const Operands& operands, co
 }
 
 // ImageJ's limits need double precision, which many GPUs lack, so this pass reads the values back.
-void Presenter::take_limits(ContrastState& state, const cl::Buffer& from, const FrameFormat& format) {
-    EventLog read;
-    scratch_.download(device_, from, format.bytes(), read);
+void Presenter::take_limits(ContrastState& state, const cl::Buffer& from, const FrameFormat& format,
+                            StageLogs& logs) {
+    scratch_.download(device_, from, format.bytes(), logs.reads);
     device_.compute_queue().flush();
-    device_.wait_for(read.last());
+    device_.wait_for(logs.reads.last());
+    const Clock::time_point start = Clock::now();
     state.take({format, scratch_.bytes()});
+    logs.operate.add_host_time(Clock::now() - start);
 }
 
 void Presenter::render_raw(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane,
                            EventLog& log) {
-    if (raw_contrast_.wants_values()) take_limits(raw_contrast_, raw, raw_format_);
     const Limits limits = raw_contrast_.limits();
     kernels::FrameParams params = params_for(raw_format_.pixel.type, limits);
     params.image_offset = plane.offset_bytes;

@@ -53,7 +53,8 @@ private:
     Plane values_of(const Operands& operands) const;
     void launch_first(const RawHistory& raw, const Operands& operands, const cl::Buffer& image,
                       const Limits& limits, bool store_values, EventLog& log);
-    void take_limits(ContrastState& state, const cl::Buffer& from, const FrameFormat& format);
+    void take_limits(ContrastState& state, const cl::Buffer& from, const FrameFormat& format,
+                     StageLogs& logs);
     void render_raw(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane,
                     EventLog& log);
     void mark_saturated(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane, int bin,

@@ -140,8 +140,9 @@ std::vector<RouteTrial> search_devices(RouteTrials& trials, const std::vector<Ca
     const auto proceed = [&] {
         return !(cancelled = cancelled || !progress(started++, max_trials(devices)));
     };
-    for (const Candidates& candidates : devices) {
-        const std::vector<RouteTrial> done = search_device(trials, candidates, proceed);
+    // Processors are listed last and run first, so that a GPU's answer is held against theirs.
+    for (std::size_t i = devices.size(); i-- > 0;) {
+        const std::vector<RouteTrial> done = search_device(trials, devices[i], proceed);
         all.insert(all.end(), done.begin(), done.end());
     }
     std::stable_sort(all.begin(), all.end(), is_faster);
@@ -197,10 +198,6 @@ std::string choice_key(const std::vector<Route>& routes, const Recipe& recipe, c
 }
 
 }  // namespace
-
-bool same_choices(const TransferSettings& a, const TransferSettings& b) {
-    return a.device == b.device && a.upload == b.upload && a.output == b.output && a.crop_copy == b.crop_copy;
-}
 
 Route choose_route(const std::shared_ptr<DeviceSet>& devices, const Job& job) {
     const std::vector<Candidates> candidates =

@@ -8,9 +8,6 @@
 
 namespace ringscope::gpu {
 
-/// Whether both settings lead to the same route, for the same frames.
-bool same_choices(const TransferSettings& a, const TransferSettings& b);
-
 /// The route that the job names, with each `auto` decided by measurement or by what an earlier one found with
 /// the same drivers. Throws Error if a strategy asked for by name cannot work here.
 Route choose_route(const std::shared_ptr<DeviceSet>& devices, const Job& job);

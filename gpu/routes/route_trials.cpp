@@ -31,7 +31,8 @@ bool RouteTrials::agrees(const FrameResult& result, const Route& route) {
     const Picture& picture = result.picture;
     Image pixels =
         picture.gl_buffer ? devices_->gl()->download_texture() : Image(picture.view(picture.result));
-    if (answer_ && answer_->device == route.device.index) {
+    const bool exact = job_.recipe.source.pixel.type != PixelType::float32;
+    if (answer_ && (exact || answer_->device == route.device.index)) {
         return pixels.bytes == answer_->pixels && result.measurements.channels == answer_->channels;
     }
     answer_ = {route.device.index, std::move(pixels.bytes), result.measurements.channels};

@@ -16,7 +16,7 @@ public:
     RouteTrials(std::shared_ptr<DeviceSet> devices, const FrameFormat& source,
                 const std::optional<Rect>& crop, Seconds time_each);
 
-    /// The first route that runs on a device sets the answer that its other routes must give.
+    /// The first route that runs sets the answer that the others must give; for floats, on each device.
     RouteTrial run(const Route& route);
 
     /// Runs the route again and keeps the faster run: other work on the machine can only have slowed one

@@ -29,13 +29,12 @@ private:
 
 class CopyOutput final : public Output {
 public:
-    CopyOutput(Device& device, std::size_t bytes)
-        : queue_(device.new_queue()),
-          images_(device, bytes),
-          pictures_(SlotPool::in_host_memory(picture_count, bytes)) {}
+    CopyOutput(Device& device, std::size_t bytes) : queue_(device.new_queue()), images_(device, bytes) {
+        pictures_ = SlotPool::in_host_memory(picture_count, bytes);
+    }
 
     const cl::Buffer& begin(Picture& picture, EventLog& /*log*/) override {
-        picture.lease = take_picture(*pictures_);
+        picture.lease = take_picture();
         return images_.assign_to(picture);
     }
 
@@ -51,7 +50,6 @@ public:
 private:
     cl::CommandQueue queue_;
     DeviceImages images_;
-    std::shared_ptr<SlotPool> pictures_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@ namespace {
 class GlOutput final : public Output {
 public:
     GlOutput(Device& device, std::size_t bytes) : device_(device) {
+        pictures_ = std::make_shared<SlotPool>(names_);
         for (std::size_t i = 0; i < picture_count; ++i) {
             const std::uint32_t name = *names_->emplace_back(device.gl()->create_buffer(bytes));
             shared_.emplace_back(device.context(), CL_MEM_READ_WRITE, name);
@@ -18,7 +19,7 @@ public:
 
     // GL has finished with the buffer, or the view would not have dropped its lease.
     const cl::Buffer& begin(Picture& picture, EventLog& log) override {
-        picture.lease = take_picture(*pictures_);
+        picture.lease = take_picture();
         picture.gl_buffer = *(*names_)[picture.lease.index()];
         const std::vector<cl::Memory> objects{shared_[picture.lease.index()]};
         device_.compute_queue().enqueueAcquireGLObjects(&objects, nullptr, log.add());
@@ -37,7 +38,6 @@ private:
     Device& device_;
     // Pictures keep only the GL buffers alive. Their OpenCL twins go first, on this thread.
     std::shared_ptr<Names> names_ = std::make_shared<Names>();
-    std::shared_ptr<SlotPool> pictures_ = std::make_shared<SlotPool>(names_);
     std::vector<cl::BufferGL> shared_;
 };
 

@@ -18,7 +18,8 @@ public:
           ring_(ring),
           plan_(plan),
           // Elsewhere a host buffer may stay on the host, where each kernel would read it across the bus.
-          lends_slots_(device.info().shares_memory && !plan.copies_rect()) {
+          // And the history of a crop must not take whole frames.
+          lends_slots_(device.info().shares_memory && !plan.crop) {
         const std::size_t count = plan.transit_slots + (lends_slots_ ? plan.ring_frames : 0);
         for (std::size_t i = 0; i < count; ++i) {
             buffers_->emplace_back(device, device.upload_queue(), buffer_bytes(plan.source), memory);
@@ -88,6 +89,7 @@ private:
 class MappedOutput final : public Output {
 public:
     MappedOutput(Device& device, std::size_t bytes, HostMemory memory) : device_(device), bytes_(bytes) {
+        pictures_ = std::make_shared<SlotPool>(buffers_);
         for (std::size_t i = 0; i < picture_count; ++i) {
             buffers_->emplace_back(device, device.compute_queue(), bytes, memory);
             pictures_->offer(i, {});
@@ -95,7 +97,7 @@ public:
     }
 
     const cl::Buffer& begin(Picture& picture, EventLog& log) override {
-        picture.lease = take_picture(*pictures_);
+        picture.lease = take_picture();
         picture.lease.point_at({});
         HostBuffer& host = (*buffers_)[picture.lease.index()];
         if (!host.bytes().empty()) host.unmap(log.add());
@@ -115,7 +117,6 @@ private:
     Device& device_;
     std::size_t bytes_;
     std::shared_ptr<HostBuffers> buffers_ = std::make_shared<HostBuffers>();
-    std::shared_ptr<SlotPool> pictures_ = std::make_shared<SlotPool>(buffers_);
 };
 
 }  // namespace

@@ -23,11 +23,13 @@ public:
     /// Once the kernels and the log's commands are complete: makes the picture readable.
     virtual void finish(Picture& /*picture*/, EventLog& /*log*/) {}
 
+    const std::shared_ptr<SlotPool>& pictures() const { return pictures_; }
+
 protected:
     /// Throws std::bad_optional_access if more pictures are held than Pipeline allows.
-    static FrameLease take_picture(SlotPool& pool) {
-        return pool.wait_for_slot(std::chrono::seconds(5)).value();
-    }
+    FrameLease take_picture() { return pictures_->wait_for_slot(std::chrono::seconds(5)).value(); }
+
+    std::shared_ptr<SlotPool> pictures_;
 };
 
 /// A device buffer for each frame in flight, used in turn.

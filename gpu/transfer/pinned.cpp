@@ -39,11 +39,12 @@ private:
 
 class PinnedOutput final : public Output {
 public:
-    PinnedOutput(Device& device, std::size_t bytes)
-        : device_(device), images_(device, bytes), pictures_(pinned_pool(device, picture_count, bytes)) {}
+    PinnedOutput(Device& device, std::size_t bytes) : device_(device), images_(device, bytes) {
+        pictures_ = pinned_pool(device, picture_count, bytes);
+    }
 
     const cl::Buffer& begin(Picture& picture, EventLog& /*log*/) override {
-        picture.lease = take_picture(*pictures_);
+        picture.lease = take_picture();
         return images_.assign_to(picture);
     }
 
@@ -54,7 +55,6 @@ public:
 private:
     Device& device_;
     DeviceImages images_;
-    std::shared_ptr<SlotPool> pictures_;
 };
 
 }  // namespace

@@ -35,7 +35,7 @@ int buffers_created() {
 }
 
 int buffers_alive(int at_most) {
-    for (int tries = 0; tries < 100 && living_buffers > at_most; ++tries) {
+    for (int tries = 0; tries < (at_most > 0 ? 1000 : 20) && living_buffers > at_most; ++tries) {
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
     return living_buffers;

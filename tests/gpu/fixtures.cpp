@@ -66,7 +66,9 @@ std::shared_ptr<gpu::DeviceSet> test_devices(std::optional<gpu::LoopShape> shape
     // Never destroyed: a driver may be unloaded before static objects are.
     static auto* const sets = new std::map<std::optional<gpu::LoopShape>, std::shared_ptr<gpu::DeviceSet>>;
     std::shared_ptr<gpu::DeviceSet>& set = (*sets)[shape];
-    if (!set) set = std::make_shared<gpu::DeviceSet>(nullptr, shape);
+    std::optional<gpu::DeviceTraits> assumed;
+    if (shape) assumed = {*shape, shape == gpu::LoopShape::cpu};
+    if (!set) set = std::make_shared<gpu::DeviceSet>(nullptr, assumed);
     return set;
 }
 

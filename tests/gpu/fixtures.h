@@ -15,7 +15,8 @@ inline constexpr std::array loop_shapes{gpu::LoopShape::gpu, gpu::LoopShape::cpu
 inline constexpr std::array all_types{PixelType::mono8, PixelType::mono16, PixelType::int16,
                                       PixelType::float32, PixelType::rgb8};
 
-/// Shared between tests, so that each kernel is loaded once. Without a shape, the device's own.
+/// Shared between tests, so that each kernel is loaded once. Without a shape, the device as it is; with
+/// one, it is treated as a processor that shares the host's memory, or as a card that does not.
 std::shared_ptr<gpu::DeviceSet> test_devices(std::optional<gpu::LoopShape> shape = {});
 
 /// On device 0, which is a GPU if there is one, with nothing left to `auto`.

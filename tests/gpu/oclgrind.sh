@@ -21,4 +21,4 @@ if log_is_clean --gtest_also_run_disabled_tests --gtest_filter='PlantedFault.*' 
 fi
 grep -m 1 'Invalid write' "$scratch/planted" | sed 's/^/Planted fault found: /'
 
-log_is_clean --gtest_filter='*OnSmallFrames*:*EachMatchesTheReference*:Display.*:Transfer.ASlot*:Transfer.NoBuffer*'
+log_is_clean --gtest_filter='*OnSmallFrames*:*EachMatchesTheReference*:Display.*:*Transfer.ASwitch*:*Transfer.ASlot*'

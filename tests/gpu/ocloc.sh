@@ -22,7 +22,7 @@ compile() {
     local device=$1 file=$2 log
     shift 2
     if ! log=$(ocloc compile -q -file "$file" -device "$device" -out_dir "$(mktemp -d -p "$scratch")" \
-        -options "-cl-std=CL1.2 -Werror -I $kernels -DCPU_SHAPE=0 $*" 2>&1) || grep -qi warning <<<"$log"; then
+        -options "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -Werror -I $kernels -DCPU_SHAPE=0 $*" 2>&1) || grep -qi warning <<<"$log"; then
         printf '%s %s on %s:\n%s\n' "$file" "$*" "$device" "$log"
         return 1
     fi

@@ -12,7 +12,8 @@
 namespace ringscope::test {
 namespace {
 
-class Transfer : public ::testing::Test {
+/// With the CPU shape the frames are whole, so that mapped slots are themselves the ring.
+class Transfer : public ::testing::TestWithParam<gpu::LoopShape> {
 protected:
     ::testing::AssertionResult next_frame_matches() {
         const Image frame = random_image(job_.recipe.source, {0, 4095}, false, random_);
@@ -25,17 +26,18 @@ protected:
         pipeline_.configure(job_);
     }
 
-    Job job_ = plain_job({.source = format_of(PixelType::mono16, {61, 9}),
-                          .crop = Rect{2, 1, 50, 7},
-                          .operation = Operation::diff,
-                          .reference = {Reference::Kind::lag, 4}});
-    gpu::DevicePipeline pipeline_{test_devices()};
+    Job job_ = plain_job(
+        {.source = format_of(PixelType::mono16, {61, 9}),
+         .crop = GetParam() == gpu::LoopShape::cpu ? std::nullopt : std::optional(Rect{2, 1, 50, 7}),
+         .operation = Operation::diff,
+         .reference = {Reference::Kind::lag, 4}});
+    gpu::DevicePipeline pipeline_{test_devices(GetParam())};
     ReferenceRun reference_{job_.recipe};
     Values last_;
     std::mt19937 random_{5};
 };
 
-TEST_F(Transfer, ASwitchKeepsTheHistoryAndLeaksNoBuffer) {
+TEST_P(Transfer, ASwitchKeepsTheHistoryAndLeaksNoBuffer) {
     const auto settle = [&] {
         use(Strategy::copy, Strategy::copy);
         for (int i = 0; i < 8; ++i) ASSERT_TRUE(next_frame_matches());
@@ -52,7 +54,7 @@ TEST_F(Transfer, ASwitchKeepsTheHistoryAndLeaksNoBuffer) {
     EXPECT_LE(buffers_alive(before), before);
 }
 
-TEST_F(Transfer, NoBufferIsCreatedForAFrame) {
+TEST_P(Transfer, NoBufferIsCreatedForAFrame) {
     for (const Strategy strategy : host_strategies) {
         use(strategy, strategy);
         for (int i = 0; i < Pipeline::max_in_flight; ++i) ASSERT_TRUE(next_frame_matches());
@@ -63,7 +65,7 @@ TEST_F(Transfer, NoBufferIsCreatedForAFrame) {
     }
 }
 
-TEST_F(Transfer, ASlotFromBeforeASwitchStillGoesUpAndIsLeftUntouched) {
+TEST_P(Transfer, ASlotFromBeforeASwitchStillGoesUpAndIsLeftUntouched) {
     const auto own = SlotPool::in_host_memory(1, job_.recipe.source.bytes());
     use(Strategy::copy, Strategy::copy);
     for (const Strategy strategy :
@@ -82,7 +84,7 @@ TEST_F(Transfer, ASlotFromBeforeASwitchStillGoesUpAndIsLeftUntouched) {
     }
 }
 
-TEST_F(Transfer, APictureOutlivesItsPipeline) {
+TEST_P(Transfer, APictureOutlivesItsPipeline) {
     const Image frame = row_of(PixelType::rgb8, {0, 7, 255, 255, 0, 9});
     for (const Strategy strategy : host_strategies) {
         auto pipeline = std::make_unique<gpu::DevicePipeline>(test_devices());
@@ -95,7 +97,7 @@ TEST_F(Transfer, APictureOutlivesItsPipeline) {
     }
 }
 
-TEST_F(Transfer, ARefusedJobLeavesTheLastOneRunning) {
+TEST_P(Transfer, ARefusedJobLeavesTheLastOneRunning) {
     use(Strategy::mapped, Strategy::mapped);
     ASSERT_TRUE(next_frame_matches());
 
@@ -111,6 +113,23 @@ TEST_F(Transfer, ARefusedJobLeavesTheLastOneRunning) {
 
     EXPECT_TRUE(next_frame_matches());
 }
+
+TEST_P(Transfer, OnlyThePipelineFreesAReplacedPool) {
+    use(Strategy::mapped, Strategy::mapped);
+    FrameLease slot = pipeline_.slots()->try_take().value();
+    Picture picture = process(pipeline_, Image(job_.recipe.source)).picture;
+    use(Strategy::copy, Strategy::copy);
+    for (int i = 0; i < 8; ++i) process(pipeline_, Image(job_.recipe.source));
+
+    const int held = buffers_alive(0);
+    slot = {};
+    picture = {};
+    EXPECT_EQ(buffers_alive(0), held);
+    process(pipeline_, Image(job_.recipe.source));
+    EXPECT_LT(buffers_alive(held - 1), held);
+}
+
+INSTANTIATE_TEST_SUITE_P(BothKinds, Transfer, ::testing::ValuesIn(loop_shapes));
 
 // The stages are held against the slow kernel's own duration in the same run, so the machine's speed cancels.
 TEST(Timing, ASlowKernelInTheQueueIsWaitAndNotACopy) {
