@@ -99,7 +99,8 @@ public:
         --device_.building;
         if (device_.gone) throw Error("There is no OpenCL device.");
         if (job.transfer.output == Strategy::gl) throw Error("There is no GL context.");
-        if (job.recipe != job_.recipe) {
+        const int device = job.transfer.device == "1" ? 1 : 0;
+        if (std::exchange(route_.device.index, device) != device || job.recipe != job_.recipe) {
             restart_history();
             restart_baseline();
         }

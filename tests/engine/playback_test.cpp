@@ -94,6 +94,12 @@ TEST_F(FileRun, APausedFrameIsRedrawnUnderNewSettingsAndProbes) {
     EXPECT_TRUE(reaches(RunState::paused));
 }
 
+TEST_F(FileRun, AnotherDeviceGetsTheSameBaseline) {
+    open_paused_at(25, {{"op", "subtract"}, {"reference", "first:2"}});
+    apply({{"device", "1"}});
+    EXPECT_EQ(value_of(shown(25).value()), fake_value(25) - (fake_value(0) + fake_value(1)) / 2.0);
+}
+
 TEST_F(FileRun, ABaselineThatTheUserSetSurvivesASeekAndShapesSavedTraces) {
     settings.rois = {test_box("cell", 4)};
     open_paused_at(19, {{"op", "subtract"}, {"reference", "first:2"}});
