@@ -80,10 +80,12 @@ void DevicePipeline::configure(const Job& job) try {
     const Route route = route_for(job);
     Device& device = devices_->open(route.device);
     check_memory(device, job);
+    const bool starts_anew = &device != device_ || job.recipe != job_->recipe;
     rebuild_parts(job, route, device);
     ring_->resize(upload_->lends_slots() ? 0 : plan_.ring_frames);
     upload_->recycle(true);
     free_retired_pools();
+    if (starts_anew) warm_up();
 } catch (const cl::Error& error) {
     throw device_error(error);
 }
@@ -127,6 +129,18 @@ void DevicePipeline::rebuild_parts(const Job& job, const Route& route, Device& d
     route_ = route;
     plan_ = plan;
     layout_ = layout;
+}
+
+// Drivers finish compiling a kernel at its first launch, which would hold up real frames for a second.
+void DevicePipeline::warm_up() {
+    std::optional<FrameLease> slot = upload_->slots()->try_take();
+    if (!slot) return;
+    std::fill(slot->bytes().begin(), slot->bytes().end(), std::byte{0});
+    submit({std::move(*slot)}, {});
+    wait_for_result();
+    restart_history();
+    restart_baseline();
+    retake_contrast();
 }
 
 void DevicePipeline::free_retired_pools() {

@@ -40,6 +40,7 @@ private:
     void move_history_to_ring();
     Route route_for(const Job& job);
     void rebuild_parts(const Job& job, const Route& route, Device& device);
+    void warm_up();
     void free_retired_pools();
 
     // In this order, each outlives what points into it.
