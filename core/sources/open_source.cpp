@@ -17,6 +17,7 @@
 #include "core/sources/files/open_folder.h"
 #include "core/sources/files/open_image.h"
 #include "core/sources/files/series.h"
+#include "core/sources/read_image.h"
 #include "core/sources/video/stream.h"
 #include "core/sources/video/video_file.h"
 
@@ -96,6 +97,19 @@ std::vector<std::string_view> ignored_options(const SourceSettings& settings, Ta
     return names;
 }
 
+/// Whether a file that states a sensor of under 16 bits has larger values in its first frame. Some programs
+/// shift the values to the top of the word, or scale them and keep the statement.
+bool exceeds_stated_bits(Source& source) {
+    const SourceInfo& info = source.info();
+    const PixelFormat pixel = info.format.pixel;
+    if (!info.seekable || pixel.type != PixelType::mono16 || pixel == PixelFormat::full(pixel.type))
+        return false;
+    const auto first = read_image(source);
+    source.seek(0);
+    return first &&
+           std::ranges::max(first->image.view().samples<std::uint16_t>()) >> pixel.significant_bits != 0;
+}
+
 /// Applies what means the same for every source: the frame limit, a typed pixel size and a typed interval.
 class AdjustedSource final : public Source {
 public:
@@ -104,11 +118,17 @@ public:
         if (const auto ignored = ignored_options(settings_, kind.options); !ignored.empty()) {
             add_notice(fmt::format("Ignored for {}: {}.", kind.name, fmt::join(ignored, ", ")));
         }
+        if (kind.options == TakenOptions::none && exceeds_stated_bits(*source_)) {
+            pixel_ = PixelFormat::full(PixelType::mono16);
+            add_notice(fmt::format("The file states {} bits and has larger values, so it is read as 16-bit.",
+                                   source_->info().format.pixel.significant_bits));
+        }
     }
 
     // A camera's rate may change with any call to its controls, so this is worked out on each call.
     const SourceInfo& info() const override {
         info_ = source_->info();
+        if (pixel_) info_.format.pixel = *pixel_;
         if (settings_.frames)
             info_.frames = std::min(*settings_.frames, info_.frames.value_or(*settings_.frames));
         if (settings_.pixel_size_um) info_.pixel_size_um = settings_.pixel_size_um;
@@ -148,6 +168,7 @@ public:
 private:
     std::unique_ptr<Source> source_;
     SourceSettings settings_;
+    std::optional<PixelFormat> pixel_;  ///< In place of what the file states.
     mutable SourceInfo info_;
     std::int64_t next_ = 0;
     std::int64_t lost_ = 0;  ///< A frame that a camera lost took its interval too.

@@ -140,8 +140,15 @@ TEST_F(Files, AGapOrAnotherSizeWithinAFolderIsAnError) {
 TEST_F(Files, ChannelsAndPositionsInFileNamesAreChosen) {
     const std::vector<std::string> schemes{
         "two/Pos{1}/img_channel00{0}_position00{1}_time00000000{2}_z000.tif",
-        "one/1-Pos_00{1}/img_00000000{2}_Dye{0}_000.tif", "metamorph/run_w{0}GFP_s{1}_t{2}.TIF",
-        "leica/a_Pos{1}_t{2}_ch0{0}.png"};
+        "one/1-Pos_00{1}/img_00000000{2}_Dye{0}_000.tif",
+        "metamorph/run_w{0}GFP_s{1}_t{2}.TIF",
+        "leica/a_Pos{1}_t{2}_ch0{0}.png",
+        "imagej/well_C3_t00{2}_z00{1}_c00{0}.tif",
+        "split/C{0}-a_Pos{1}_{2}.tif",
+        "zeiss/a_s{1}t{2}c{0}_ORG.tif",
+        "nikon/a_t{2}xy{1}c{0}.tif",
+        "olympus/s_C00{0}Z00{1}T00{2}.tif",
+        "bioformats/a_S{1}_C{0}_T{2}.tiff"};
     for (const std::string& scheme : schemes) {
         for (int i = 0; i < 12; ++i)
             save(fmt::format(fmt::runtime(scheme), i % 2, i / 2 % 2, i / 4), static_cast<char>('a' + i));
@@ -151,6 +158,27 @@ TEST_F(Files, ChannelsAndPositionsInFileNamesAreChosen) {
         EXPECT_EQ(played(open(name)), "aei");
         EXPECT_EQ(played(open(name, {.channel = 1, .position = 1})), "dhl");
     }
+}
+
+TEST_F(Files, ChannelsOfOneFileEachAreChosenButFrameNumbersAreNot) {
+    for (const char* name : {"thor/ChanA_001.tif", "thor/ChanB_001.tif", "mm/a_w1DAPI.TIF", "mm/a_w2GFP.TIF"})
+        save(name, 'a');
+    EXPECT_EQ(open("thor")->info().channels, 2);
+    EXPECT_EQ(open("mm")->info().channels, 2);
+
+    for (const char* scheme : {"a_c{0}.png", "c{0}.png", "a_c57_{0}.png", "a_{0}_{1}ms.png"}) {
+        std::filesystem::remove_all(folder_ / "frames");
+        for (int i = 0; i < 20; ++i) save("frames/" + fmt::format(fmt::runtime(scheme), i, 50 * i), 'a');
+        EXPECT_EQ(open("frames")->info().frames, 20) << scheme;
+        EXPECT_EQ(notices_of(*open("frames")), "") << scheme;
+    }
+}
+
+TEST_F(Files, AnUnknownAxisInFileNamesIsPointedOut) {
+    for (int i = 0; i < 5; ++i)
+        save(fmt::format("im{}_{}.png", i / 2, i % 2 == 0 ? "GFP" : "RFP"), static_cast<char>('a' + i));
+    EXPECT_EQ(played(open("")), "abcde");
+    EXPECT_TRUE(mentions(notices_of(*open("")), "vary in more than one part"));
 }
 
 TEST_F(Files, TypedLimitAndScaleReplaceTheFilesOwn) {

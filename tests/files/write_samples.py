@@ -178,6 +178,33 @@ def ome():
     refuse("broken.ome.tif", "OME description is damaged")
 
 
+def cut_stacks():
+    """tifffile puts every directory but the first after all the pixels."""
+    for dtype in ["uint8", "uint16"]:
+        data = noise(dtype, 7, 2, H, W)
+        for kind, stack, options, frames, facts in [
+            ("plain", data[:, 0], {}, data[:, 0], {}),
+            ("bare", data[:, 0], {"metadata": None, "bigtiff": True}, data[:, 0], {}),
+            ("channels", data, {"metadata": {"axes": "TCYX"}}, data[:, 1], {"channel": 1, "channels": 2}),
+        ]:
+            whole = folder / f"whole {dtype} {kind}.tif"
+            imwrite(whole, stack, photometric="minisblack", **options)
+            with tifffile.TiffFile(whole) as tiff:
+                start = tiff.pages[0].dataoffsets[0]
+            for count, notice in [(5, {"notice": "truncated"}), (7, {})]:
+                name = f"cut {count} {dtype} {kind}.tif"
+                (folder / name).write_bytes(whole.read_bytes()[:start + stack[:count].nbytes + 20])
+                expect(name, frames[:count].copy(), **facts, **notice)
+
+
+def stated_depths():
+    data = noise("uint16", 2, H, W) & 0xFFF0
+    imwrite(folder / "shifted.ome.tif", data, metadata={"axes": "TYX", "SignificantBits": 12})
+    expect("shifted.ome.tif", data, bits=16, notice="states 12 bits")
+    imwrite(folder / "scaled.tif", data, extratags=[(281, "H", 1, 1023, False)])
+    expect("scaled.tif", data, bits=16, notice="states 10 bits")
+
+
 def micro_manager():
     """Acquisitions that never got their OME description, and NDTiff."""
     data = noise("uint16", 2, 4, 2, H, W) >> 2
@@ -223,6 +250,6 @@ def stk():
            times=[0, 2, 4])
 
 
-for write_kind in [encodings, hyperstacks, ome, micro_manager, stk]:
+for write_kind in [encodings, hyperstacks, ome, cut_stacks, stated_depths, micro_manager, stk]:
     write_kind()
 (folder / "cases.json").write_text(json.dumps(cases))

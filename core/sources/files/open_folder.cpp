@@ -1,76 +1,60 @@
 #include "core/sources/files/open_folder.h"
 
 #include <fmt/format.h>
-#include <glib.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
+#include "core/files/stack_files.h"
 #include "core/sources/files/file_names.h"
+#include "core/sources/files/name_axes.h"
 #include "core/sources/files/open_image.h"
 #include "core/sources/files/series.h"
 
 namespace ringscope {
 namespace {
 
-using FolderPaths = std::vector<std::filesystem::path>;
-
-/// Finds the part of a file's name that a pattern's one matching group stands for.
-class NamePattern {
-public:
-    explicit NamePattern(const char* pattern)
-        : regex_(g_regex_new(pattern, static_cast<GRegexCompileFlags>(G_REGEX_CASELESS | G_REGEX_RAW), {},
-                             nullptr),
-                 g_regex_unref) {}
-
-    std::string label(const std::filesystem::path& path) const {
-        const std::string name = path.filename();
-        g_autoptr(GMatchInfo) match = nullptr;
-        if (g_regex_match(regex_.get(), name.c_str(), {}, &match) == 0) return {};
-        const std::unique_ptr<char, void (*)(void*)> found(g_match_info_fetch(match, 1), g_free);
-        return found.get();
+/// Results saved beside the frames that they came from, and a recording's darks and flats, are no frames.
+void leave_out_own_files(FolderPaths& images, const FolderPaths& everything) {
+    std::set<std::filesystem::path> documents;
+    std::ranges::copy_if(everything, std::inserter(documents, documents.end()),
+                         [](const std::filesystem::path& path) { return path.extension() == ".json"; });
+    std::set<std::filesystem::path> own;
+    for (const auto& image : images) {
+        if (documents.contains(meta_json_path(image)) && StackMark::of(image)) {
+            own.insert(image);
+            std::ranges::copy(later_parts_of(image), std::inserter(own, own.end()));
+        } else if (documents.contains(run_json_path(image)) && StackMark::of(image)) {
+            std::ranges::copy_if(
+                images, std::inserter(own, own.end()),
+                [&](const std::filesystem::path& path) { return names_correction(image, path.filename()); });
+        }
     }
-
-    /// The files by label, in natural order. One group, unless every file has a label.
-    std::vector<FolderPaths> split(const FolderPaths& files) const {
-        std::map<std::string, FolderPaths, decltype(&naturally_before)> by_label(naturally_before);
-        for (const auto& file : files) by_label[label(file)].push_back(file);
-        if (by_label.contains("")) return {files};
-        std::vector<FolderPaths> groups;
-        groups.reserve(by_label.size());
-        for (auto& entry : by_label) groups.push_back(std::move(entry.second));
-        return groups;
-    }
-
-private:
-    std::unique_ptr<GRegex, void (*)(GRegex*)> regex_;
-};
-
-// As Micro-Manager 2, Leica and Bruker; Micro-Manager 1.4; and MetaMorph name their files.
-constexpr const char* channel_in_name =
-    R"((?|(?:^|[_ -])ch(?:annel)?(\d+)|^img_\d{9}_(.+)_\d{3}\.|_w(\d)[^_]*(?:_s\d+)?_t\d+\.))";
-constexpr const char* position_in_name = R"((?|(?:^|[_ -])pos(?:ition)?(\d+)|_s(\d+)_t\d+\.))";
-constexpr const char* slice_in_name = R"((?|_t(?:ime)?\d+_z(\d+)|_z(\d+)_t\d+|^img_\d{9}_.+_(\d{3})\.))";
+    if (own.size() < images.size())
+        std::erase_if(images, [&](const std::filesystem::path& path) { return own.contains(path); });
+}
 
 FolderPaths images_in_folder(const std::filesystem::path& folder) {
-    FolderPaths files = list_folder(folder);
+    const FolderPaths everything = list_folder(folder);
+    FolderPaths files = everything;
     std::erase_if(files, [](const std::filesystem::path& path) {
         std::error_code ignored;
         return image_kind_of(path) == ImageKind::none || !std::filesystem::is_regular_file(path, ignored) ||
                path.filename().string().find("_thumb_") != std::string::npos;  // MetaMorph's previews.
     });
+    leave_out_own_files(files, everything);
     return files;
 }
 
 /// The images of each stage position, which Micro-Manager may keep in a subfolder each.
 std::vector<FolderPaths> images_by_position(const std::filesystem::path& folder, const FolderPaths& images) {
-    if (!images.empty()) return NamePattern(position_in_name).split(images);
+    if (!images.empty()) return split_by_position(images);
     std::vector<FolderPaths> positions;
-    const NamePattern position_folder(R"(((?:^|-)Pos[_\d]|^Default$))");
     for (const auto& entry : list_folder(folder)) {
         if (std::error_code ignored;
-            position_folder.label(entry).empty() || !std::filesystem::is_directory(entry, ignored))
+            !names_position_folder(entry) || !std::filesystem::is_directory(entry, ignored))
             continue;
         if (FolderPaths found = images_in_folder(entry); !found.empty())
             positions.push_back(std::move(found));
@@ -87,10 +71,8 @@ struct FolderChoice {
 };
 
 FolderChoice choose_by_name(const std::vector<FolderPaths>& positions, const PlaneChoice& choice) {
-    const NamePattern channel_pattern(channel_in_name);
-    const NamePattern slice_pattern(slice_in_name);
-    const auto channels = channel_pattern.split(positions.front());
-    auto slices = slice_pattern.split(channels.front());
+    const auto channels = split_by_channel(positions.front());
+    auto slices = split_by_slice(channels.front());
     // With one file to a slice there is no other time, so the slices play.
     const PlanePoint counts{1, std::ssize(channels), slices.front().size() == 1 ? 1 : std::ssize(slices),
                             std::ssize(positions)};
@@ -108,9 +90,15 @@ FolderChoice choose_by_name(const std::vector<FolderPaths>& positions, const Pla
                 "folder.");
         return groups[static_cast<std::size_t>(index)];
     };
-    chosen.files = pick(channel_pattern.split(pick(positions, point.position, counts.position)),
-                        point.channel, counts.channel);
-    if (counts.slice > 1) chosen.files = pick(slice_pattern.split(chosen.files), point.slice, counts.slice);
+    chosen.files = pick(split_by_channel(pick(positions, point.position, counts.position)), point.channel,
+                        counts.channel);
+    if (counts.slice > 1) chosen.files = pick(split_by_slice(chosen.files), point.slice, counts.slice);
+    if (names_form_grid(chosen.files)) {
+        chosen.by_name.notices.push_back(fmt::format(
+            "The names from {} to {} vary in more than one part, and all play as time. If a part is a "
+            "channel or a position, put each in its own folder.",
+            chosen.files.front().filename().string(), chosen.files.back().filename().string()));
+    }
     return chosen;
 }
 

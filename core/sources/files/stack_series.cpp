@@ -37,6 +37,20 @@ std::optional<TiffPage::Extent> contiguous_planes(const TiffStart& start, const 
     return interrupted ? std::nullopt : extent;
 }
 
+/// Python's tifffile lays a stack out likewise, so its link to the second directory tells how many planes
+/// come first, whatever its description says. 0 for other files.
+std::int64_t planes_before_second_page(const TiffStart& start, const TiffPage& first) {
+    const auto extent = first.raw_extent();
+    if (!extent || start.directory.next < extent->offset ||
+        !start.file.text(start.directory.find(TIFFTAG_SOFTWARE)).starts_with("tifffile")) {
+        return 0;
+    }
+    constexpr std::uint64_t most_padding_bytes = 1;
+    const std::uint64_t gap = start.directory.next - extent->offset;
+    if (gap % extent->bytes > most_padding_bytes) return 0;
+    return static_cast<std::int64_t>(std::min<std::uint64_t>(gap / extent->bytes, max_file_pages));
+}
+
 /// Makes time cover all pages, where the description states too few of them or none.
 PlaneOrder order_for_pages(const StackDescription& stack, std::int64_t pages) {
     PlaneOrder order = stack.order.value_or(PlaneOrder{});
@@ -68,7 +82,12 @@ std::optional<Series> find_stack_series(const TiffStart& start) {
                   .calibration = stack.calibration,
                   .notices = std::move(stack.notices)};
     std::int64_t stored = std::ssize(chain.directories);
-    const std::int64_t described = stack.order && !stack.open_ended ? stack.order->planes() : 0;
+    std::int64_t described = stack.order && !stack.open_ended ? stack.order->planes() : 0;
+    if (const std::int64_t laid_out = chain.broken ? planes_before_second_page(start, first) : 0;
+        laid_out > stored) {
+        described = laid_out;
+        stack.may_be_contiguous = true;
+    }
     if (stored < described) {
         const auto extent =
             stack.may_be_contiguous ? contiguous_planes(start, first, described) : std::nullopt;
@@ -76,7 +95,8 @@ std::optional<Series> find_stack_series(const TiffStart& start) {
             series.plane_bytes = extent->bytes;
             stored = std::min(described,
                               static_cast<std::int64_t>((file.size() - extent->offset) / extent->bytes));
-            series.cut_short = false;  // Only missing pixels count, not the directories after them.
+            // Only missing pixels count, not the directories after them.
+            series.cut_short = stored < described;
         } else if (stored == 1 && !chain.broken) {
             series.notices.push_back(
                 fmt::format("The file has one page, though its description speaks of {}.", described));
