@@ -11,6 +11,7 @@
 #include "app/commands/progress.h"
 #include "app/logging.h"
 #include "app/signals.h"
+#include "core/exports/output_guard.h"
 
 namespace ringscope {
 namespace {
@@ -104,6 +105,14 @@ void follow_run(Engine& engine, Operation operation, ProcessConsole& console) {
     }
 }
 
+/// A table on standard output must stay a table.
+std::FILE* summary_stream(const ExportPaths& exports) {
+    const bool taken = std::ranges::any_of(outputs_of(exports), [](const Output& output) {
+        return output.path == "/dev/stdout" || output.path == "/dev/fd/1";
+    });
+    return taken ? stderr : stdout;
+}
+
 }  // namespace
 
 int run_process(const Options& options, const PipelineFactory& make_pipeline) {
@@ -132,7 +141,7 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline) {
     if (const Drops& drops = status.timing.drops; drops != Drops{} && status.state != RunState::failed)
         console.add({Notice::Level::warning, "Frames were lost. " + drops_in_words(drops)});
     if (console.close(status)) return 1;
-    std::fputs(run_summary(status, Clock::now() - began).c_str(), stdout);
+    std::fputs(run_summary(status, Clock::now() - began).c_str(), summary_stream(options.exports));
     return 0;
 }
 

@@ -118,6 +118,27 @@ TEST_F(Cli, WarnsOfWhatWouldMislead) {
     EXPECT_NE(warnings.find("no dark frame or offset"), std::string::npos) << warnings;
 }
 
+TEST_F(Cli, ATableOnStandardOutputIsOnlyTheTable) {
+    succeed(small_demo + " --fps 0 --frames 3 --stats s.csv");
+    const ProgramOutcome piped = succeed(small_demo + " --fps 0 --frames 3 --stats /dev/stdout");
+    EXPECT_EQ(piped.out, read_file(folder / "s.csv"));
+    EXPECT_TRUE(piped.err.starts_with("Processed 3 frames")) << piped.err;
+}
+
+TEST_F(Cli, ItsOwnFilesInAFolderAreNoFrames) {
+    const auto frames_in = [&](const std::string& name) {
+        return nlohmann::json::parse(succeed("info --json " + name).out).at("frames");
+    };
+    create_directory(folder / "day");
+    create_directory(folder / "results");
+    succeed(small_demo + " --fps 0 --frames 2 --out results/dark.tif");
+    EXPECT_EQ(frames_in("results"), 2);
+    succeed(small_demo + " --fps 0 --frames 3 --dark results/dark.tif --record day/run.tif");
+    ASSERT_TRUE(exists(folder / "day/run.dark.tif"));
+    succeed("process day --op diff --out day/moved.tif" + route);
+    EXPECT_EQ(frames_in("day"), 3);
+}
+
 TEST_F(Cli, InfoDescribesASource) {
     const auto info =
         nlohmann::json::parse(succeed("info demo --json --size 20x10 --format mono10 --fps 50").out);
