@@ -63,6 +63,7 @@ void MovieWriter::finish() {
     // OpenCV swallows write errors. The index comes last in the file, so it tells whether all went well.
     const cv::VideoCapture movie(path_.string(), cv::CAP_FFMPEG);
     if (movie.isOpened() && movie.get(cv::CAP_PROP_FRAME_COUNT) == static_cast<double>(frames_)) return;
+    if (std::error_code ignored; !movie.isOpened()) remove(path_, ignored);  // No player could open it.
     throw Error(fmt::format("Cannot write {}: it came out incomplete. Check that the disk has room.",
                             path_.string()));
 }

@@ -249,6 +249,7 @@ TEST_F(Exports, AFullDiskIsAnErrorThatNamesTheFile) {
     EXPECT_TRUE(fails_with([&] { fill_up({.histogram = folder / "h.csv"}); }, "h.csv"));
     EXPECT_TRUE(read_file(folder / "h.csv").ends_with('\n'));
     EXPECT_TRUE(fails_with([&] { fill_up({.rendered = folder / "m.mp4"}); }, "m.mp4"));
+    EXPECT_FALSE(exists(folder / "m.mp4"));
 
     create_symlink("/dev/full", folder / "full.csv");
     EXPECT_TRUE(fails_with([&] { fill_up({.stats = folder / "full.csv", .traces = folder / "t.csv"}); },
