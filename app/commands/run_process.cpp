@@ -76,6 +76,10 @@ void warn_of_doubtful_options(const Options& options, const Settings& settings, 
     }
 }
 
+bool is_eight_bit(const FrameFormat& format) {
+    return format.pixel.type == PixelType::mono8 || format.pixel.type == PixelType::rgb8;
+}
+
 bool camera_spoils(const std::optional<CameraState>& camera, Operation operation) {
     const bool compares_brightness = operation != Operation::none && operation != Operation::diff;
     return camera && compares_brightness &&
@@ -137,6 +141,11 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline) {
     if (status.state != RunState::ended && (!endless || !status.recipe)) {
         console.add({Notice::Level::error, fmt::format("Interrupted after {} frames; the files hold those.",
                                                        status.frames_processed)});
+    }
+    if (status.state == RunState::ended && status.recipe && options.gives("histogram-range") &&
+        is_eight_bit(status.recipe->result_format())) {
+        console.add({Notice::Level::warning,
+                     "--histogram-range has no effect on an 8-bit result, which has a bin per value."});
     }
     if (const Drops& drops = status.timing.drops; drops != Drops{} && status.state != RunState::failed)
         console.add({Notice::Level::warning, "Frames were lost. " + drops_in_words(drops)});

@@ -129,17 +129,18 @@ SharedImage JobBuilder::image_file(const std::string& file, std::string_view wha
         if (status) throw Error(status.message() + ".");
         std::unique_ptr<Source> stack = open_(where, stop_);
         if (stack->info().live) throw Error("It is not an image file.");
-        if (settings.source.channel && stack->info().channels > 1) {
-            where.channel = settings.source.channel;
-            stack = open_(where, stop_);
-        }
+        if (stack->info().channels > 1) where.channel = settings.source.channel;
+        if (stack->info().positions > 1) where.position = settings.source.position;
+        if (where.channel || where.position) stack = open_(where, stop_);
         Image image = mean_of_stack(*stack, stop_);
         for (const std::string& text : stack->take_notices())
             notices.push_back(fmt::format("The {}: {}", what, text));
         return image;
     };
     try {
-        SharedImage image = cached({{.location = file, .channel = settings.source.channel}}, load);
+        SharedImage image = cached(
+            {{.location = file, .channel = settings.source.channel, .position = settings.source.position}},
+            load);
         if (image->format.size == source.format.size) return image;
         throw Error(fmt::format("It is {}, and the frames are {} before any crop.",
                                 value_text(image->format.size), value_text(source.format.size)));

@@ -116,6 +116,9 @@ TEST_F(Cli, WarnsOfWhatWouldMislead) {
     EXPECT_TRUE(warnings.starts_with("ringscope: warning: --window has no effect with --op dff.\n"))
         << warnings;
     EXPECT_NE(warnings.find("no dark frame or offset"), std::string::npos) << warnings;
+    const std::string narrow = small_demo + " --fps 0 --frames 1 --histogram-range 9:99";
+    EXPECT_TRUE(succeed(narrow + " --format mono8").err.starts_with("ringscope: warning: --histogram-range"));
+    EXPECT_EQ(succeed(narrow).err, "");
 }
 
 TEST_F(Cli, ATableOnStandardOutputIsOnlyTheTable) {
@@ -137,6 +140,17 @@ TEST_F(Cli, ItsOwnFilesInAFolderAreNoFrames) {
     ASSERT_TRUE(exists(folder / "day/run.dark.tif"));
     succeed("process day --op diff --out day/moved.tif" + route);
     EXPECT_EQ(frames_in("day"), 3);
+}
+
+TEST_F(Cli, AReferenceFileFollowsTheChosenPosition) {
+    create_directory(folder / "stage");
+    for (const auto& [name, grey] :
+         {std::pair{"Pos0_t0", 10}, {"Pos0_t1", 20}, {"Pos1_t0", 100}, {"Pos1_t1", 106}})
+        write_file(folder / "stage" / (std::string(name) + ".pgm"),
+                   "P2 1 1 255 " + std::to_string(grey) + "\n");
+    const std::string stats =
+        succeed("process stage --position 1 --op subtract --reference stage --stats /dev/stdout" + route).out;
+    EXPECT_NE(stats.find("\n0,,grey,-3,-3,-3,"), std::string::npos) << stats;
 }
 
 TEST_F(Cli, InfoDescribesASource) {
