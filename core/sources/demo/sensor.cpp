@@ -65,14 +65,15 @@ void Sensor::expose(const Illumination& light, std::int64_t frame, std::span<std
 
 #ifdef __x86_64__
 // The same code, compiled again: without a byte shuffle, rgb8 is several times slower.
+// What it calls is `inline`, or position-independent code would call the baseline version after all.
 [[gnu::target("avx2"), gnu::flatten]] void Sensor::expose_avx2(const Illumination& light, std::int64_t frame,
                                                                std::span<std::byte> pixels) const {
     expose_baseline(light, frame, pixels);
 }
 #endif
 
-void Sensor::expose_baseline(const Illumination& light, std::int64_t frame,
-                             std::span<std::byte> pixels) const {
+inline void Sensor::expose_baseline(const Illumination& light, std::int64_t frame,
+                                    std::span<std::byte> pixels) const {
     Dice dice(frame);
     std::array<Level, stretch_pixels> levels{};
     for (std::size_t first = 0; first < light.mean.size(); first += stretch_pixels) {
@@ -95,7 +96,7 @@ void Sensor::expose_baseline(const Illumination& light, std::int64_t frame,
     }
 }
 
-void Sensor::digitise(std::span<const Level> levels, std::byte* pixels) const {
+inline void Sensor::digitise(std::span<const Level> levels, std::byte* pixels) const {
     switch (format_.type) {
         case PixelType::mono8:
             return store_samples<std::uint8_t>(levels, pixels,
