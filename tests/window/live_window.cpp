@@ -86,8 +86,12 @@ LiveWindow::LiveWindow(const Settings& settings, const WindowSetup& setup)
     model.set_settings(settings);
     if (setup.fresh_profile) window.setGeometry(0, 0, 1000, 640);
     window.show();
-    window.activateWindow();
-    EXPECT_TRUE(QTest::qWaitForWindowActive(&window, 60'000));
+    // Changes of focus from a window or a dialog that has just closed may still be on their way.
+    EXPECT_TRUE(eventually([&] {
+        window.activateWindow();
+        QGuiApplication::sync();
+        return QGuiApplication::focusWindow() == window.windowHandle();
+    }));
 }
 
 QAction& LiveWindow::action(const QString& text) const {

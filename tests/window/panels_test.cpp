@@ -192,7 +192,10 @@ TEST(Files, AreDroppedSteppedExportedAndRemembered) {
     for (int frame = 0; frame < KnownMovie::frames; ++frame) {
         EXPECT_EQ(read_image(*exported).value().image.view().grey(3), KnownMovie::value(3, 0, frame));
     }
-    ASSERT_TRUE(eventually([&] { return live.action("Processed view as a movie…").isEnabled(); }));
+    ASSERT_TRUE(eventually([&] {
+        return !live.control<QAbstractButton>("Stop export").isVisible() &&
+               live.action("Processed view as a movie…").isEnabled();
+    }));
     live.answer([&] { live.action("Processed view as a movie…").trigger(); }, out / "talk");
     ASSERT_TRUE(live.says("talk.mp4"));
     EXPECT_EQ(open_source({.location = out / "talk.mp4"})->info().frames, KnownMovie::frames);

@@ -18,7 +18,8 @@ protected:
 
     void SetUp() override {
         ASSERT_TRUE(live.shows_new_frames());
-        ASSERT_TRUE(eventually([&] { return live.action("Record").isEnabled(); }));
+        ASSERT_TRUE(
+            eventually([&] { return live.model.status().source && live.action("Record").isEnabled(); }));
     }
     void record_first_into(const std::filesystem::path& path) {
         live.answer([&] { live.press(Qt::Key_R, Qt::ControlModifier); }, path);

@@ -41,7 +41,7 @@ TEST(BadInput, GetsAMessageWhileTheCameraRunsOn) {
     expect_refusal("crop");
     live.type("Gamma", "bright");
     expect_refusal("bright");
-    EXPECT_EQ(live.control<QLineEdit>("Gamma").text(), "1");
+    EXPECT_TRUE(eventually([&] { return live.control<QLineEdit>("Gamma").text() == "1"; }));
     live.type("Display maximum", "0,5");
     expect_refusal("not a number");
     const KnownMovie of_another_size;

@@ -55,7 +55,9 @@ public:
 
     void start(const ExportPaths& paths) {
         const auto& source = model_.status().source;
-        if (!source || running()) return;
+        if (!source) return;
+        if (running())
+            return model_.notify(Notice::Level::error, "Another export is running. Wait for it, or stop it.");
         std::error_code ignored;
         const bool has_an_end =
             source->frames || std::filesystem::exists(model_.settings().source.location, ignored);
