@@ -16,19 +16,18 @@ UploadPlan upload_plan(const Job& job, const Route& route) {
             raw_frames_needed(job.recipe) + Pipeline::max_in_flight};
 }
 
-StageTimes times_of(const StageLogs& logs, const FrameStamp& stamp) {
+StageTimes times_before_output(const StageLogs& logs, const FrameStamp& stamp) {
     StageTimes times{.capture = stamp.capture,
                      .upload = logs.upload.duration(),
                      .kernel = logs.operate.duration(),
-                     .output = logs.output.duration() + logs.summary.duration() + logs.reads.duration()};
+                     .output = logs.summary.duration() + logs.reads.duration()};
     if (!logs.lut.empty()) {
         times.operate = times.kernel;
         times.lut = logs.lut.duration();
         times.histogram = logs.histogram.duration();
         times.kernel += *times.lut + *times.histogram;
     }
-    times.latency = Clock::now() - stamp.arrival;
-    times.wait = std::max(Milliseconds{}, times.latency - times.upload - times.kernel - times.output);
+
     return times;
 }
 
@@ -245,17 +244,21 @@ FrameResult DevicePipeline::wait_for_result() try {
     Flight& flight = flights_[finished_ % max_in_flight];
     FrameResult& result = flight.result;
     StageLogs& logs = flight.logs;
-    device_->wait_for(logs.summary.last());
+    device_->wait_for(logs.summary.last(), usual_summary_wait_);
     if (!logs.reads.empty()) device_->wait_for(logs.reads.last());
+    // All that can be done while the picture is still on its way.
     presenter_->decode(flight);
-    if (!logs.output.empty()) device_->wait_for(logs.output.last());
+    StageTimes& times = result.measurements.times = times_before_output(logs, result.measurements.stamp);
+    if (!logs.output.empty()) device_->wait_for(logs.output.last(), usual_output_wait_);
     output_->finish(result.picture, logs.output);
     if (flight.wants_rendered) {
         const FrameFormat format{layout_->result.size, PixelFormat::full(PixelType::rgb8)};
         const auto bytes = result.picture.gl_buffer ? flight.rendered.bytes() : result.picture.lease.bytes();
         result.rendered = {format, bytes.first(format.bytes())};
     }
-    result.measurements.times = times_of(logs, result.measurements.stamp);
+    times.output += logs.output.duration();
+    times.latency = Clock::now() - result.measurements.stamp.arrival;
+    times.wait = std::max(Milliseconds{}, times.latency - times.upload - times.kernel - times.output);
 
     ++finished_;
     logs = {};

@@ -62,6 +62,8 @@ private:
     FrameStamp stamp_;
     std::vector<std::byte> packed_;
     std::array<Flight, max_in_flight> flights_;
+    Clock::duration usual_summary_wait_{};
+    Clock::duration usual_output_wait_{};
     std::uint64_t started_ = 0;
     std::uint64_t finished_ = 0;
 };

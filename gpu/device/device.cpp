@@ -117,18 +117,23 @@ void Device::download_after(const cl::Event& event, const cl::Buffer& from, std:
 }
 
 // Poll: the blocking waits of NVIDIA and Intel spin on a core, and NVIDIA delivers callbacks on a 20 ms tick.
-// The shortest sleep costs about 0.1 ms, so a wait that has lately been short spins for a bounded time first.
-void Device::wait_for(const cl::Event& event) {
+// The shortest sleep costs about 0.1 ms, so it spins for a bounded time around the usual end.
+void Device::wait_for(const cl::Event& event, Clock::duration& usual) const {
     using namespace std::chrono_literals;
     if (info_.is_cpu) return static_cast<void>(event.wait());
-    if (is_complete(event)) return;
     const Clock::time_point start = Clock::now();
-    const Clock::duration spin = last_wait_ < 1ms ? 700us : 0us;
     while (!is_complete(event)) {
         const Clock::duration waited = Clock::now() - start;
-        if (waited >= spin) std::this_thread::sleep_for(std::max<Clock::duration>(20us, waited / 64));
+        if (std::chrono::abs(waited - usual) > 350us) {
+            std::this_thread::sleep_for(std::max<Clock::duration>(50us, waited / 64));
+        }
     }
-    last_wait_ = Clock::now() - start;
+    usual = Clock::now() - start;
+}
+
+void Device::wait_for(const cl::Event& event) const {
+    Clock::duration brief{};
+    wait_for(event, brief);
 }
 
 void Device::abandon_work() noexcept {

@@ -73,7 +73,10 @@ public:
                         EventLog& log) const;
 
     /// Waits for a flushed command without keeping a core busy.
-    void wait_for(const cl::Event& event);
+    void wait_for(const cl::Event& event) const;
+    /// The same for a wait that recurs: `usual` is how long it took last time, which is when to look most
+    /// closely.
+    void wait_for(const cl::Event& event, Clock::duration& usual) const;
     /// Lets whatever is queued run out, ignoring failures, so that its memory can be freed.
     void abandon_work() noexcept;
 
@@ -91,7 +94,6 @@ private:
     cl::CommandQueue output_queue_;
     std::map<std::string, Kernel> kernels_;
     std::vector<cl::Event> launch_waits_;
-    Clock::duration last_wait_{};
 };
 
 /// Context properties that tie `device` to the GL context.
