@@ -14,16 +14,18 @@ INLINE void count_saturated(global const uchar* raw, uint valid, const FramePara
         return;
     }
 #pragma unroll
+    for (uint c = 0; c < CHANNELS; ++c) tally->saturated[c] += valid;  // As in count_of.
+#pragma unroll
     for (uint part = 0; part < CHANNELS; ++part) {
         union {
             char16 vector;
             char lanes[16];
-        } found = {(char16)0};
+        } misses = {(char16)0};
         for (size_t v = 0; v < VECTORS; ++v) {
-            found.vector -= ((global const uchar16*)raw)[v * CHANNELS + part] == (uchar16)255;
+            misses.vector += ((global const uchar16*)raw)[v * CHANNELS + part] != (uchar16)255;
         }
 #pragma unroll
-        for (uint i = 0; i < 16; ++i) tally->saturated[(16 * part + i) % CHANNELS] += found.lanes[i];
+        for (uint i = 0; i < 16; ++i) tally->saturated[(16 * part + i) % CHANNELS] += misses.lanes[i];
     }
 }
 

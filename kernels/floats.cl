@@ -96,17 +96,17 @@ INLINE Moments merged(Moments a, Moments b) {
 
 INLINE Moments moments_of(const Tile* tile, uint valid) {
     int8 usable[VECTORS];
-    int8 counted = 0;
+    int8 skipped = 0;
     float8 lowest = INFINITY;
     float8 highest = -INFINITY;
     for (uint v = 0; v < VECTORS; ++v) {
         usable[v] = (magnitude(tile->vectors[v]) < INFINITY) & valid_lanes(v, valid);
         const float8 value_or_nan = as_float8(as_int8(tile->vectors[v]) | ~usable[v]);
-        counted -= usable[v];
+        skipped += ~usable[v] & valid_lanes(v, valid);
         lowest = LESSER(value_or_nan, lowest);
         highest = GREATER(value_or_nan, highest);
     }
-    Moments moments = {0, 0, FOLD(PLUS, counted), FOLD(LESSER, lowest), FOLD(GREATER, highest), 0, 0, 0};
+    Moments moments = {0, 0, count_of(valid, skipped), FOLD(LESSER, lowest), FOLD(GREATER, highest), 0, 0, 0};
     const float2 scale = unit_scale(moments.min, moments.max);
     const float per_value = 1.0f / (float)moments.count;
 
@@ -129,7 +129,7 @@ INLINE Moments moments_of(const Tile* tile, uint valid) {
 
 INLINE void measure(const Tile* tile, uint valid, const FrameParams* params, local uint* bins, Tally* tally) {
     Indices found;
-    int8 tinted = 0;
+    int8 untinted = 0;
     for (uint v = 0; v < VECTORS; ++v) {
         const float8 value = tile->vectors[v];
         int8 bin = scaled(value, &params->float_bins);
@@ -137,9 +137,9 @@ INLINE void measure(const Tile* tile, uint valid, const FrameParams* params, loc
         bin = value > params->float_bins.last ? bin_above : bin;
         bin = value != value ? bin_nan : bin;
         found.vectors[v] = valid_lanes(v, valid) ? bin : bin_padding;
-        tinted -= in_threshold(value, params) & valid_lanes(v, valid);
+        untinted += ~in_threshold(value, params) & valid_lanes(v, valid);
     }
     count_bins(&found, bins);
-    tally->in_threshold += FOLD(PLUS, tinted);
+    tally->in_threshold += count_of(valid, untinted);
     tally->moments = merged(tally->moments, moments_of(tile, valid));
 }

@@ -78,6 +78,12 @@ typedef union {
 #define FOLD(op, v) op(op(op((v).s0, (v).s4), op((v).s1, (v).s5)), op(op((v).s2, (v).s6), op((v).s3, (v).s7)))
 #define PLUS(a, b) ((a) + (b))
 
+// A true lane is -1, so pixels are counted by adding the masks of those that miss. Negating a mask would do
+// as well, but Oclgrind miscounts what that compiles to.
+INLINE uint count_of(uint valid, int8 misses) {
+    return valid + FOLD(PLUS, misses);
+}
+
 // All bits set in the lanes of vector `v` that lie inside the image.
 INLINE int8 valid_lanes(uint v, uint valid) {
     return (int8)(0, 1, 2, 3, 4, 5, 6, 7) < (int8)((int)valid - (int)(LANES * v));

@@ -9,11 +9,11 @@ INLINE int8 load_words(global const uchar* from, uint v, uint bias) {
 }
 
 INLINE void count_saturated(global const uchar* raw, uint valid, const FrameParams* params, Tally* tally) {
-    int8 found = 0;
+    int8 below = 0;
     for (uint v = 0; v < VECTORS; ++v) {
-        found -= (load_words(raw, v, params->input_bias) >= (int)params->saturation) & valid_lanes(v, valid);
+        below += (load_words(raw, v, params->input_bias) < (int)params->saturation) & valid_lanes(v, valid);
     }
-    tally->saturated[0] += FOLD(PLUS, found);
+    tally->saturated[0] += count_of(valid, below);
 }
 
 INLINE void load_tile(Tile* tile, global const uchar* from, uint bias) {
@@ -33,12 +33,12 @@ INLINE void operate(Tile* tile, global const uchar* reference, const FrameParams
     }
 }
 
-// Float division may differ between devices, so it only guesses, never too high, and the remainder decides.
+// Float division may differ between devices, so it only guesses, never too low, and the remainder decides.
 INLINE int8 scaled(int8 value, const WordScale* scale) {
     const int8 above_lo = GREATER(value - scale->lo, (int8)0);
     const int8 numerator = LESSER(above_lo, (int8)scale->width) * 512 + scale->rounding;
-    const int8 guess = convert_int8(convert_float8(numerator) * scale->reciprocal - 0.5f);
-    return guess - (numerator >= (guess + 1) * (2 * scale->width));
+    const int8 guess = convert_int8(convert_float8(numerator) * scale->reciprocal + 0.5f);
+    return guess + (numerator < guess * (2 * scale->width));
 }
 
 // The limits are whole numbers, or infinite.
@@ -89,15 +89,15 @@ INLINE Moments moments_of(const Tile* tile, uint valid) {
 
 INLINE void measure(const Tile* tile, uint valid, const FrameParams* params, local uint* bins, Tally* tally) {
     Indices found;
-    int8 tinted = 0;
+    int8 untinted = 0;
     for (uint v = 0; v < VECTORS; ++v) {
         const int8 value = tile->vectors[v];
         const int8 index = scaled(value, &params->word_bins);
         const int8 bin = value < params->word_bins.lo ? bin_below : index > 255 ? bin_above : index;
         found.vectors[v] = valid_lanes(v, valid) ? bin : bin_padding;
-        tinted -= in_threshold(value, params) & valid_lanes(v, valid);
+        untinted += ~in_threshold(value, params) & valid_lanes(v, valid);
     }
     count_bins(&found, bins);
-    tally->in_threshold += FOLD(PLUS, tinted);
+    tally->in_threshold += count_of(valid, untinted);
     tally->moments = merged(tally->moments, moments_of(tile, valid));
 }

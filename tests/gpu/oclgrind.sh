@@ -5,11 +5,11 @@ set -euo pipefail
 tests=$1/gpu_tests
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-export XDG_CACHE_HOME=$scratch
+unset POCL_CACHE_DIR  # The tests then keep their cache in a folder that they remove.
 
 log_is_clean() {
-    local log=$scratch/log
-    rm -f "$log"
+    local log
+    log=$(mktemp -u -p "$scratch")
     oclgrind --check-api --data-races --log "$log" "$tests" --gtest_brief=1 "$@" || exit
     head -n 30 "$log"
     [[ -e $log && ! -s $log ]]
@@ -21,4 +21,9 @@ if log_is_clean --gtest_also_run_disabled_tests --gtest_filter='PlantedFault.*' 
 fi
 grep -m 1 'Invalid write' "$scratch/planted" | sed 's/^/Planted fault found: /'
 
-log_is_clean --gtest_filter='*OnSmallFrames*:*EachMatchesTheReference*:Display.*:*Transfer.ASwitch*:*Transfer.ASlot*'
+# Race detection runs on one core, so the tests go in two halves.
+filter='*OnSmallFrames*:*EachMatchesTheReference*:Display.*:*Transfer.ASwitch*:*Transfer.ASlot*'
+export GTEST_TOTAL_SHARDS=2
+GTEST_SHARD_INDEX=0 log_is_clean --gtest_filter="$filter" &
+GTEST_SHARD_INDEX=1 log_is_clean --gtest_filter="$filter"
+wait $!

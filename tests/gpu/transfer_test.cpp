@@ -44,7 +44,9 @@ TEST_P(Transfer, ASwitchKeepsTheHistoryAndLeaksNoBuffer) {
     };
     settle();
     const int before = buffers_alive(0);
-    for (int i = 0; i < 200; ++i) {
+    // Oclgrind simulates each work-item, and its checks need only a few switches.
+    const int switches = pipeline_.route().device.name.starts_with("Oclgrind") ? 20 : 200;
+    for (int i = 0; i < switches; ++i) {
         use(host_strategies[random_() % 4], host_strategies[random_() % 4],
             i % 3 == 0 ? CropCopy::rect : CropCopy::pack);
         ASSERT_TRUE(values_match(pipeline_.redraw({.values = true})->values.value(), last_, 0)) << i;
