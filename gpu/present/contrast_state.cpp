@@ -91,6 +91,7 @@ void ContrastState::observe(const Statistics& statistics) {
 void ContrastState::zoom_to(Range data) {
     const double margin = (data.hi - data.lo) / 8;
     Range range{data.lo - margin, data.hi + margin};
+    if (!is_signed_ && data.lo >= 0) range.lo = std::max(range.lo, 0.0);
     if (const std::optional<Range> sensor = pixel_.sensor_range()) {
         // A whole number of values in each bin, or the histogram would look like a comb.
         range.lo = std::max(std::floor(range.lo), sensor->lo);

@@ -19,8 +19,8 @@ bool copies_both_ways(const Route& route) {
 QString where_it_gains(const RouteTrial& winner, const RouteTrial& other) {
     const auto fast = stages_of(winner);
     const auto slow = stages_of(other);
-    std::size_t most = 0;
-    for (std::size_t stage = 1; stage < fast.size(); ++stage) {
+    std::size_t most = 1;  // After the wait, which only follows from the others.
+    for (std::size_t stage = 2; stage < fast.size(); ++stage) {
         if (slow[stage].second - fast[stage].second > slow[most].second - fast[most].second) most = stage;
     }
     return QString("its %1 stage takes %2 ms instead of %3")
