@@ -15,10 +15,12 @@ constexpr std::uint32_t tiff_description_at = 8;
 constexpr std::uint32_t tiff_description_bytes = 200;
 constexpr std::uint32_t tiff_resolution_at = tiff_description_at + tiff_description_bytes;
 constexpr std::uint32_t tiff_rgb_bits_at = tiff_resolution_at + 8;
-constexpr std::uint32_t tiff_head_bytes = 224;
+constexpr std::uint32_t tiff_head_bytes = 226;
 
-// A directory ends where the room for it ends. Its link, the last four bytes, is thus aligned, and no kill or
-// power cut can leave half of one.
+// A page is its directory, filler and its pixels. Pages start two bytes past a multiple of four, so a
+// directory's link, its last four bytes, is aligned, and no kill or power cut can leave half of one. The next
+// directory follows the pixels at once: given a gap, tifffile takes a short ImageJ stack for one block, and
+// misreads it.
 constexpr std::uint32_t tiff_entry_bytes = 12;
 constexpr std::uint32_t tiff_directory_room_bytes = 208;
 constexpr std::uint32_t tiff_link_bytes = 4;
@@ -129,49 +131,48 @@ std::size_t TiffPart::room(std::uint64_t limit_bytes) const {
 
 void TiffPart::add_directory(std::uint32_t pixels_at, bool is_first, std::uint32_t next_at) {
     const auto entries = tiff_entries(format_, calibration_.pixel_size_um.has_value(), pixels_at, is_first);
-    trailers_.append(padding_bytes() + tiff_directory_room_bytes - tiff_directory_bytes(entries), '\0');
-    put_native(trailers_, static_cast<std::uint16_t>(entries.size()));
+
+    put_native(headers_, static_cast<std::uint16_t>(entries.size()));
     for (const TiffEntry& entry : entries) {
-        put_native(trailers_, entry.tag);
-        put_native(trailers_, static_cast<std::uint16_t>(entry.type));
-        put_native(trailers_, entry.count);
+        put_native(headers_, entry.tag);
+        put_native(headers_, static_cast<std::uint16_t>(entry.type));
+        put_native(headers_, entry.count);
         if (entry.type == TIFF_SHORT && entry.count == 1) {
-            put_native(trailers_, static_cast<std::uint16_t>(entry.value));
-            put_native<std::uint16_t>(trailers_, 0);
+            put_native(headers_, static_cast<std::uint16_t>(entry.value));
+            put_native<std::uint16_t>(headers_, 0);
         } else {
-            put_native(trailers_, entry.value);
+            put_native(headers_, entry.value);
         }
     }
-    put_native(trailers_, next_at);
+    put_native(headers_, next_at);
+    headers_.append(padding_bytes() + tiff_directory_room_bytes - tiff_directory_bytes(entries), '\0');
 }
 
 void TiffPart::append(std::span<const ImageView> pages) {
-    const auto pixels_at = [&, start = file_.size()](std::size_t page) {
+    const auto directory_at = [&, start = file_.size()](std::size_t page) {
         return static_cast<std::uint32_t>(start + page * stride_bytes());
     };
     const auto is_first = [&](std::size_t page) { return pages_ == 0 && page == 0; };
-    const auto directory_at = [&](std::size_t page) {
-        const bool calibrated = calibration_.pixel_size_um.has_value();
-        return pixels_at(page + 1) -
-               tiff_directory_bytes(tiff_entries(format_, calibrated, 0, is_first(page)));
-    };
+    const auto header_bytes = static_cast<std::uint32_t>(stride_bytes() - format_.bytes());
 
-    trailers_.clear();
+    headers_.clear();
     for (std::size_t i = 0; i < pages.size(); ++i) {
-        add_directory(pixels_at(i), is_first(i), i + 1 < pages.size() ? directory_at(i + 1) : 0);
+        add_directory(directory_at(i) + header_bytes, is_first(i),
+                      i + 1 < pages.size() ? directory_at(i + 1) : 0);
     }
-    const std::size_t trailer_bytes = stride_bytes() - format_.bytes();
     pieces_.clear();
     for (std::size_t i = 0; i < pages.size(); ++i) {
+        pieces_.push_back({headers_.data() + i * header_bytes, header_bytes});
         pieces_.push_back({const_cast<std::byte*>(pages[i].bytes.data()), format_.bytes()});
-        pieces_.push_back({trailers_.data() + i * trailer_bytes, trailer_bytes});
     }
     file_.append(pieces_);
 
     const std::uint32_t link = directory_at(0);
     file_.patch(link_at_, std::as_bytes(std::span(&link, 1)));
     file_.publish();
-    link_at_ = file_.size() - tiff_link_bytes;
+    const std::size_t last = pages.size() - 1;
+    const auto entries = tiff_entries(format_, calibration_.pixel_size_um.has_value(), 0, is_first(last));
+    link_at_ = directory_at(last) + tiff_directory_bytes(entries) - tiff_link_bytes;
     pages_ += std::ssize(pages);
 }
 

@@ -22,7 +22,7 @@ struct StackScale {
 /// One uncompressed multi-page TIFF that is valid at every instant: it gets its name with its first page, and
 /// a page is linked only once it is whole. libtiff links a directory before it writes it, so is not used.
 ///
-///     header, description | pixels, directory | pixels, directory | ...
+///     header, description | directory, pixels | directory, pixels | ...
 class TiffPart {
 public:
     TiffPart(const std::filesystem::path& path, bool overwrite, const FrameFormat& format,
@@ -50,7 +50,7 @@ private:
     StackMark mark_;
     std::int64_t pages_ = 0;
     std::uint64_t link_at_ = 0;  ///< Where the offset of the next directory goes.
-    std::string trailers_;       ///< What follows the pixels of each page being appended.
+    std::string headers_;        ///< What precedes the pixels of each page being appended.
     std::vector<iovec> pieces_;
 };
 

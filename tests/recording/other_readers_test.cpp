@@ -84,6 +84,16 @@ protected:
             rig.deliver(5);
             rig.finish();
         }
+        // Stacks so short that all their pixels would fit before a carelessly placed second directory.
+        for (const Size size : {Size{131, 7}, Size{5, 1}}) {
+            RecorderRig rig;
+            rig.set_source({.format = {size, {}}, .fps = 10, .pixel_size_um = 0.65});
+            recordings.emplace_back(*folder / fmt::format("finished pair {}.tif", size.width),
+                                    rig.source.format);
+            rig.recorder.start({recordings.back().first});
+            rig.deliver(2);
+            rig.finish();
+        }
     }
     static void TearDownTestSuite() {
         recordings.clear();
