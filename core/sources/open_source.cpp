@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "core/files/stack_files.h"
 #include "core/recording/open_recording.h"
 #include "core/sources/cameras/genicam_camera.h"
 #include "core/sources/cameras/v4l2_camera.h"
@@ -98,12 +99,14 @@ std::vector<std::string_view> ignored_options(const SourceSettings& settings, Ta
 }
 
 /// Whether a file that states a sensor of under 16 bits has larger values in its first frame. Some programs
-/// shift the values to the top of the word, or scale them and keep the statement.
-bool exceeds_stated_bits(Source& source) {
+/// shift the values to the top of the word, or scale them and keep the statement. Ringscope's own
+/// files keep their depth, so that a replay counts saturation as the live run did.
+bool exceeds_stated_bits(Source& source, const std::string& location) {
     const SourceInfo& info = source.info();
     const PixelFormat pixel = info.format.pixel;
     if (!info.seekable || pixel.type != PixelType::mono16 || pixel == PixelFormat::full(pixel.type))
         return false;
+    if (StackMark::of(location)) return false;
     const auto first = read_image(source);
     source.seek(0);
     return first &&
@@ -118,7 +121,7 @@ public:
         if (const auto ignored = ignored_options(settings_, kind.options); !ignored.empty()) {
             add_notice(fmt::format("Ignored for {}: {}.", kind.name, fmt::join(ignored, ", ")));
         }
-        if (kind.options == TakenOptions::none && exceeds_stated_bits(*source_)) {
+        if (kind.options == TakenOptions::none && exceeds_stated_bits(*source_, settings_.location)) {
             pixel_ = PixelFormat::full(PixelType::mono16);
             add_notice(fmt::format("The file states {} bits and has larger values, so it is read as 16-bit.",
                                    source_->info().format.pixel.significant_bits));
