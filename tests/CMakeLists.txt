@@ -14,6 +14,7 @@ set(test_environment
   POCL_CACHE_DIR=${PROJECT_SOURCE_DIR}/.cache/pocl  # Compiling a kernel takes PoCL longer than most tests.
   XDG_CACHE_HOME=${PROJECT_SOURCE_DIR}/.cache/xdg
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0
+  ASAN_OPTIONS=use_sigaltstack=0  # LLVM, inside PoCL, puts a signal stack of its own in place.
   TSAN_OPTIONS=halt_on_error=1
   UBSAN_OPTIONS=print_stacktrace=1)
 
