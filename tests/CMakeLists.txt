@@ -18,6 +18,11 @@ set(test_environment
   TSAN_OPTIONS=halt_on_error=1
   UBSAN_OPTIONS=print_stacktrace=1)
 
+if(RINGSCOPE_SANITIZE MATCHES address)
+  target_sources(ringscope PRIVATE keep_libraries.c)
+  target_sources(test_support INTERFACE keep_libraries.c)
+endif()
+
 # One GoogleTest program from the calling folder's sources, linked with the given libraries.
 function(ringscope_test name)
   ringscope_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
