@@ -26,7 +26,7 @@ static_assert(static_cast<int>(PixelType::mono8) == kernels::type_mono8 &&
 /// What is left of a frame's operation once everything that depends on earlier frames or on neighbouring
 /// pixels is done: result = op(argument, reference), pixel by pixel. It can be rendered any number of times.
 struct Operands {  // NOLINT(bugprone-exception-escape): as for Plane
-    Plane input;  ///< f: the frame, corrected, binned and averaged.
+    Plane input;   ///< f: the frame, corrected, binned and averaged.
     Plane argument;
     cl::Buffer reference;  ///< Of the argument's type, if `op` takes one.
     std::uint32_t op = kernels::op_copy;

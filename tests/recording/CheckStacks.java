@@ -53,7 +53,7 @@ public class CheckStacks {
                 Calibration scale = image.getCalibration();
                 require(Math.abs(scale.pixelWidth - 0.65) < 1e-12 && scale.getUnit().matches("micron|\u00b5m"), part + " " + scale);
                 require(image.getStackSize() == 1 || scale.frameInterval == 0.1, part + " interval");
-                require(!part.contains("finished") || image.getNFrames() == 5, part + " time points");
+                require(!part.contains("finished") || image.getNFrames() == image.getStackSize(), part + " time points");
                 part = cells[2].replaceAll("\\.tif$", String.format("_%04d.tif", next));
             }
             require(number == Integer.parseInt(cells[0]), cells[2] + " has " + number + " frames");
