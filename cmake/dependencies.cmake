@@ -10,6 +10,7 @@ find_package(CLI11 REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGLWidgets PrintSupport DBus)
 pkg_check_modules(Aravis REQUIRED IMPORTED_TARGET aravis-0.8)
 pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET gstreamer-1.0)
+pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavformat>=59 libavcodec libavutil libswscale)
 pkg_check_modules(LibZip REQUIRED IMPORTED_TARGET libzip)
 find_library(QCUSTOMPLOT_LIBRARY QCustomPlotQt6 REQUIRED)
 

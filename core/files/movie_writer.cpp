@@ -2,12 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
 #include "core/files/output_file.h"
 
 namespace ringscope {
+namespace {
+
+/// OpenCV sets FFmpeg up from the environment, which is safe to change only before there are threads.
+[[maybe_unused]] const int ffmpeg_is_silenced = setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
+
+}  // namespace
 
 struct MovieWriter::Encoder {
     Size size;

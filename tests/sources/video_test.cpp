@@ -1,15 +1,9 @@
-#include <gtest/gtest.h>
-
-#include <opencv2/imgcodecs.hpp>
-#include <opencv2/videoio.hpp>
-
-#include "core/sources/video/opencv_capture.h"
-#include "core/sources/video/stream.h"
 #include "core/sources/video/video_file.h"
-#include "tests/sources/mjpeg_server.h"
-#include "tests/sources/source_reader.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include "tests/sources/sample_videos.h"
 #include "tests/support/errors.h"
-#include "tests/support/files.h"
 
 namespace ringscope::test {
 namespace {
@@ -18,30 +12,9 @@ SourceReader video_at(const std::filesystem::path& path) {
     return SourceReader(open_video_file({.location = path}));
 }
 
-std::vector<StampedImage> all_video_frames(SourceReader& video) {
-    std::vector<StampedImage> frames;
-    while (auto frame = video.next()) frames.push_back(std::move(*frame));
-    return frames;
-}
-
 std::int64_t sum_of_bytes(const Image& image) {
     const auto samples = image.view().samples<std::uint8_t>();
     return std::accumulate(samples.begin(), samples.end(), std::int64_t{0});
-}
-
-/// Red, with a white bar that moves.
-void write_moving_bar(cv::VideoWriter writer) {
-    ASSERT_TRUE(writer.isOpened());
-    for (int n = 0; n < 100; ++n) {
-        cv::Mat image(48, 128, CV_8UC3, cv::Scalar(0, 0, 250));
-        image(cv::Rect(n, 24, 8, 24)) = cv::Scalar::all(255);
-        writer.write(image);
-    }
-}
-
-void write_bar_video(const std::filesystem::path& path, const char* codec) {
-    const int code = cv::VideoWriter::fourcc(codec[0], codec[1], codec[2], codec[3]);
-    write_moving_bar({path.string(), cv::CAP_FFMPEG, code, 20, {128, 48}});
 }
 
 void expect_exact_seeks(SourceReader& video, const std::vector<StampedImage>& played) {
@@ -58,11 +31,16 @@ void expect_exact_seeks(SourceReader& video, const std::vector<StampedImage>& pl
     EXPECT_FALSE(video.next());
 }
 
-bool has_gstreamer_plugins() {
-    const OpenCvCapture silences_opencv;
-    return cv::VideoCapture("videotestsrc num-buffers=1 ! jpegenc ! jpegdec ! videoconvert ! appsink",
-                            cv::CAP_GSTREAMER)
-        .isOpened();
+void expect_pixels_of_opencv(const std::filesystem::path& path, const std::vector<StampedImage>& frames) {
+    cv::VideoCapture opencv(path.string(), cv::CAP_FFMPEG);
+    for (const StampedImage& frame : frames) {
+        cv::Mat image;
+        ASSERT_TRUE(opencv.read(image));
+        cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
+        ASSERT_TRUE(
+            std::ranges::equal(frame.image.bytes, std::span(image.ptr<std::byte>(), 3 * image.total())))
+            << frame.stamp.number;
+    }
 }
 
 TEST(VideoFile, ReadsTheCardiomyocyteAsTheManifestSays) {
@@ -96,7 +74,7 @@ TEST(VideoFile, AnUnfinishedOneGivesItsWholeFramesAndNoRate) {
     EXPECT_EQ(sum_of_bytes(frames[1].image), 284354285);
     EXPECT_FALSE(frames[1].stamp.time);
     const std::string notices = video.notices();
-    EXPECT_TRUE(contains(notices, "unfinished") && contains(notices, "1200000 frames a second")) << notices;
+    EXPECT_TRUE(contains(notices, "unfinished") && contains(notices, "no frame rate")) << notices;
 }
 
 TEST(VideoFile, CommonCodecsKeepColourTimeAndPosition) {
@@ -106,7 +84,8 @@ TEST(VideoFile, CommonCodecsKeepColourTimeAndPosition) {
                                       {"b.mp4", "avc1"},
                                       {"c.mkv", "avc1"},
                                       {"d.avi", "H264"},
-                                      {"e.avi", "FFV1"}}) {
+                                      {"e.avi", "FFV1"},
+                                      {"f.ts", "H264"}}) {
         SCOPED_TRACE(name);
         write_bar_video(folder / name, codec);
         SourceReader video = video_at(folder / name);
@@ -115,6 +94,7 @@ TEST(VideoFile, CommonCodecsKeepColourTimeAndPosition) {
         ASSERT_EQ(frames.size(), 100);
         EXPECT_EQ(lit_channels(frames[0].image, 60, 4), "r");
         EXPECT_NEAR(frames[99].stamp.time.value().count(), 4.95, 1e-9);
+        expect_pixels_of_opencv(folder / name, frames);
         SourceReader fresh = video_at(folder / name);
         expect_exact_seeks(fresh, frames);
         EXPECT_EQ(video.notices(), "");
@@ -173,6 +153,70 @@ TEST(VideoFile, AFrameDamagedInTheMiddleIsReported) {
     expect_exact_seeks(video, frames);
 }
 
+TEST(VideoFile, DamageThatTheDecoderPaintsOverIsReported) {
+    const TempDir folder;
+    std::string bytes = write_bar_video(folder / "a.avi", "mp4v");
+    const std::string frame_start("\0\0\1\xb6", 4);
+    std::size_t key_frame = bytes.find(frame_start);
+    for (int n = 0; n < 12; ++n) key_frame = bytes.find(frame_start, key_frame + 1);
+    write_file(folder / "a.avi", bytes.replace(key_frame + 40, 40, 40, '\0'));
+    SourceReader video = video_at(folder / "a.avi");
+    EXPECT_EQ(all_video_frames(video).size(), 100);
+    EXPECT_TRUE(contains(video.notices(), "damaged at frame 12"));
+}
+
+TEST(VideoFile, FollowsAChangeOfSize) {
+    const TempDir folder;
+    for (const auto& [name, codec] : {std::pair{"a.ts", "H264"}, {"b.h264", "H264"}, {"c.mjpeg", "MJPG"}}) {
+        SCOPED_TRACE(name);
+        const std::string small = write_bar_video(folder / name, codec, {128, 48});
+        const std::string large = write_bar_video(folder / name, codec, {256, 96});
+        write_file(folder / name, std::string(small).append(large).append(small));
+        SourceReader video = video_at(folder / name);
+        const auto frames = all_video_frames(video);
+        ASSERT_EQ(frames.size(), 300);
+        for (const StampedImage& frame : frames) {
+            const int n = static_cast<int>(frame.stamp.number);
+            const Size size = n / 100 == 1 ? Size{256, 96} : Size{128, 48};
+            ASSERT_EQ(frame.image.format.size, size) << n;
+            ASSERT_EQ(lit_channels(frame.image, n % 100 + 4, 36), "rgb") << n;
+            ASSERT_EQ(lit_channels(frame.image, size.width - 1, size.height - 1), "r") << n;
+        }
+        expect_exact_seeks(video, frames);
+    }
+}
+
+TEST(VideoFile, APhonesVideoStandsUpright) {
+    const TempDir folder;
+    std::string bytes = write_bar_video(folder / "a.mp4", "avc1");
+    // The track's matrix (a b u, c d v) becomes 0 1 0, -1 0 0: a quarter turn clockwise.
+    const std::string turn("\0\0\0\0\0\1\0\0\0\0\0\0\xff\xff\0\0\0\0\0\0", 20);
+    write_file(folder / "a.mp4", bytes.replace(bytes.rfind("tkhd") + 44, turn.size(), turn));
+    SourceReader video = video_at(folder / "a.mp4");
+    const Image image = video.frame().image;
+    ASSERT_EQ(image.format.size, (Size{48, 128}));
+    EXPECT_EQ(lit_channels(image, 10, 4), "rgb");  // The bar, from the lower left corner.
+    EXPECT_EQ(lit_channels(image, 40, 124), "r");
+}
+
+TEST(VideoFile, AnAbsurdRateIsIgnored) {
+    const TempDir folder;
+    write_file(folder / "a.y4m", "YUV4MPEG2 W2 H1 F1200000:1 Cmono\nFRAME\nab");
+    SourceReader video = video_at(folder / "a.y4m");
+    EXPECT_FALSE(video.frame().stamp.time);
+    EXPECT_TRUE(contains(video.notices(), "1200000 frames a second"));
+}
+
+TEST(VideoFile, DeepGreyKeepsItsValues) {
+    const TempDir folder;
+    write_file(folder / "a.y4m", "YUV4MPEG2 W2 H1 F10:1 Cmono12\nFRAME\n\x01\x01\xff\x0f");
+    SourceReader video = video_at(folder / "a.y4m");
+    const Image image = video.frame().image;
+    ASSERT_EQ(image.format, (FrameFormat{{2, 1}, {PixelType::mono16, 12}}));
+    EXPECT_EQ(image.view().grey(0), 257);
+    EXPECT_EQ(image.view().grey(1), 4095);
+}
+
 TEST(VideoFile, BadFilesGetOneMessageAndNoChatter) {
     const TempDir folder;
     write_file(folder / "empty.avi", "");
@@ -189,104 +233,6 @@ TEST(VideoFile, BadFilesGetOneMessageAndNoChatter) {
         EXPECT_TRUE(fails_with([&] { video_at(folder / name); }, "damaged")) << name;
     }
     EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
-}
-
-TEST(Pipeline, AFiniteOneIsReadLikeAFile) {
-    if (!has_gstreamer_plugins()) GTEST_SKIP() << "needs GStreamer's base and good plug-ins";
-    const std::string red =
-        "gst:videotestsrc pattern=red num-buffers=7 ! video/x-raw,width=131,height=7,framerate=10/1";
-    for (const char* ending : {"", ",format=I420 ! appsink"}) {
-        SourceReader pipeline(open_stream({.location = red + ending}));
-        EXPECT_FALSE(pipeline.source->info().live);
-        const auto frames = all_video_frames(pipeline);
-        ASSERT_EQ(frames.size(), 7);
-        EXPECT_EQ(frames[6].image.format, (FrameFormat{{131, 7}, {PixelType::rgb8, 8}}));
-        EXPECT_EQ(lit_channels(frames[6].image, 130, 6), "r");
-        EXPECT_NEAR(frames[6].stamp.time.value().count(), 0.6, 1e-6);
-    }
-}
-
-TEST(Pipeline, KeepsSixteenBits) {
-    if (!has_gstreamer_plugins()) GTEST_SKIP() << "needs GStreamer's base and good plug-ins";
-    SourceReader pipeline(open_stream({.location = "gst:videotestsrc is-live=true pattern=white ! "
-                                                   "video/x-raw,format=GRAY16_BE,width=33,height=5"}));
-    EXPECT_TRUE(pipeline.source->info().live);
-    const Image image = pipeline.frame().image;
-    ASSERT_EQ(image.format, (FrameFormat{{33, 5}, {PixelType::mono16, 16}}));
-    EXPECT_GT(image.view().grey(33 * 5 - 1), 60'000);
-}
-
-TEST(Pipeline, ABadOneGetsOneMessageAndNoChatter) {
-    testing::internal::CaptureStderr();
-    EXPECT_TRUE(fails_with([] { open_stream({.location = "gst:nosuchsrc ! queue"}); }, "nosuchsrc"));
-    EXPECT_TRUE(fails_with([] { open_stream({.location = "gst:videotestsrc colour=red"}); }, "colour"));
-    EXPECT_TRUE(fails_with([] { open_stream({.location = "gst:audiotestsrc"}); }, "cannot be built"));
-    EXPECT_TRUE(fails_with([] { open_stream({.location = "gst:filesrc location=/nonexistent ! jpegdec"}); },
-                           "gives no video"));
-    EXPECT_TRUE(fails_with([] { open_stream({.location = "gst:"}); }, "needs a pipeline"));
-    EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
-}
-
-class NetworkStream : public testing::Test {
-protected:
-    NetworkStream() { setenv("no_proxy", "127.0.0.1", 1); }
-
-    static std::string jpeg(int width, int height, const cv::Scalar& bgr) {
-        std::vector<uchar> bytes;
-        cv::imencode(".jpg", cv::Mat(height, width, CV_8UC3, bgr), bytes);
-        return {bytes.begin(), bytes.end()};
-    }
-
-    MjpegServer server{{jpeg(64, 48, {0, 0, 255}), jpeg(96, 32, {255, 0, 0})}};
-};
-
-TEST_F(NetworkStream, ResumesAfterAStallAndAfterAHangUp) {
-    SourceReader stream(open_stream({.location = server.url("lab:secret@")}));
-    EXPECT_EQ(stream.source->info().name, server.url());
-    EXPECT_TRUE(stream.source->info().live);
-    for (int i = 0; i < 30; ++i) EXPECT_EQ(lit_channels(stream.frame().image, 5, 5), "r");
-    for (const auto& [mood, reason] : {std::pair{MjpegServer::Mood::silent, NoFrame::Reason::stalled},
-                                       {MjpegServer::Mood::hanging_up, NoFrame::Reason::unplugged}}) {
-        server.mood = mood;
-        const Seconds silence = stream.wait_for(reason);
-        const FrameStamp before = stream.last_stamp;
-        server.mood = MjpegServer::Mood::sending;
-        const FrameStamp after = stream.frame().stamp;
-        EXPECT_TRUE(after.after_outage);
-        EXPECT_EQ(after.number, before.number + 1);
-        EXPECT_GT(after.lost_before, 0);
-        EXPECT_GT(after.time.value() - before.time.value(), 0.9 * silence);
-        EXPECT_FALSE(stream.frame().stamp.after_outage);
-    }
-}
-
-TEST_F(NetworkStream, FollowsAChangeOfSize) {
-    SourceReader stream(open_stream({.location = server.url()}));
-    EXPECT_EQ(stream.frame().image.format.size, (Size{64, 48}));
-    server.showing = 1;
-    Image image;
-    for (int i = 0; i < 500 && stream.format_changes == 0; ++i) image = stream.frame().image;
-    ASSERT_EQ(image.format.size, (Size{96, 32}));
-    EXPECT_EQ(lit_channels(image, 95, 31), "b");
-}
-
-TEST(Pipeline, FollowsAChangeOfSize) {
-    if (!has_gstreamer_plugins()) GTEST_SKIP() << "needs GStreamer's base and good plug-ins";
-    SourceReader stream(open_stream(
-        {.location =
-             "gst:concat name=both videotestsrc num-buffers=2 ! video/x-raw,width=64,height=48 ! both. "
-             "videotestsrc num-buffers=2 pattern=blue ! video/x-raw,width=96,height=32 ! both. both."}));
-    const auto frames = all_video_frames(stream);
-    ASSERT_EQ(frames.size(), 4);
-    EXPECT_EQ(frames[1].image.format.size, (Size{64, 48}));
-    ASSERT_EQ(frames[2].image.format.size, (Size{96, 32}));
-    EXPECT_EQ(lit_channels(frames[2].image, 95, 31), "b");
-}
-
-TEST_F(NetworkStream, NamesAnAddressThatGivesNothing) {
-    server.mood = MjpegServer::Mood::hanging_up;
-    EXPECT_TRUE(
-        fails_with([&] { open_stream({.location = server.url()}); }, "No video comes from " + server.url()));
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ void show_about(Workspace& workspace) {
         "passed on under the GNU GPL, version 3. It comes with no warranty.</p><table cellspacing=3 "
         "style='margin-top: 12px'>" +
         two_cells(QString("Qt ") + qVersion(), "LGPL 3") + two_cells("QCustomPlot", "GPL 3 or later") +
-        two_cells("OpenCV, OpenCL-CLHPP", "Apache 2.0") +
+        two_cells("OpenCV, OpenCL-CLHPP", "Apache 2.0") + two_cells("FFmpeg", "GPL 2 or later") +
         two_cells("Aravis, GLib, GStreamer", "LGPL 2.1 or later") +
         two_cells("OpenCL ICD loader", "BSD, 2 clauses") + two_cells("libzip, CLI11", "BSD, 3 clauses") +
         two_cells("libtiff", "libtiff licence") + two_cells("spdlog, fmt, nlohmann-json, pugixml", "MIT") +

@@ -69,7 +69,7 @@ public:
         const auto started = Clock::now();
         Frame frame{slots.take(), {.clock = SourceClock::driver}};
         if (!retrieve(frame.slot.bytes())) return NoFrame{};  // Damaged: the gap in time counts it as lost.
-        if (const Seconds time = capture_.time(); time > Seconds::zero()) frame.stamp.time = time;
+        frame.stamp.time = capture_.time();
         frame.stamp.arrival = Clock::now();
         frame.stamp.capture = frame.stamp.arrival - started;
         return frame;

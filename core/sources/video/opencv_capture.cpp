@@ -5,24 +5,13 @@
 #include <cmath>
 #include <cstdlib>
 #include <opencv2/core/utils/logger.hpp>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
 namespace ringscope {
 namespace {
 
-constexpr int url_open_limit_ms = 10'000;
-constexpr int url_read_limit_ms = 10'000;
-// Files without a rate give their clock's tick instead: 90,000 or 1,200,000 a second.
-constexpr double highest_plausible_fps = 50'000;
-constexpr double lowest_plausible_fps = 1.0 / 86'400;
-
-/// FFmpeg is set up through the environment alone, which is safe to change only before there are threads.
-[[maybe_unused]] const bool capture_libraries_set_up = []() noexcept {
-    setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
-    // Without discardcorrupt, a frame that the file's end cuts short is painted in and delivered.
-    setenv("OPENCV_FFMPEG_CAPTURE_OPTIONS", "fflags;+discardcorrupt|rtsp_transport;tcp", 0);
+[[maybe_unused]] const bool gstreamer_is_silenced = []() noexcept {
     g_log_set_handler(
         "GStreamer", static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING),
         [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
@@ -48,8 +37,6 @@ struct OpenCvCapture::State {
     std::vector<cv::VideoCapture> only{1};  ///< waitAny takes a list.
     std::vector<int> ready;
     cv::Mat raw;
-    bool jpeg_packets = false;
-    cv::Mat decoded_jpeg;
     cv::VideoCapture& device() { return only.front(); }
 };
 
@@ -62,40 +49,12 @@ OpenCvCapture::OpenCvCapture() : state_(std::make_unique<State>()) {
 OpenCvCapture::~OpenCvCapture() = default;
 
 bool OpenCvCapture::open(const std::string& location, Backend backend) {
-    cv::VideoCapture& device = state_->device();
-    return opencv_succeeds([&] {
-        switch (backend) {
-            case Backend::file: return device.open(location, cv::CAP_FFMPEG);
-            case Backend::file_packets:
-                return device.open(location, cv::CAP_FFMPEG, {cv::CAP_PROP_FORMAT, -1});
-            case Backend::url:
-                device.open(location, cv::CAP_FFMPEG,
-                            {cv::CAP_PROP_OPEN_TIMEOUT_MSEC, url_open_limit_ms,
-                             cv::CAP_PROP_READ_TIMEOUT_MSEC, url_read_limit_ms});
-                // With FFmpeg 5, OpenCV misses a change of size. JPEGs can be taken undecoded instead.
-                state_->jpeg_packets = (codec() == "MJPG" || codec() == "mjpe") && !claimed_frames() &&
-                                       device.set(cv::CAP_PROP_FORMAT, -1);
-                return device.isOpened();
-            case Backend::gstreamer: return device.open(location, cv::CAP_GSTREAMER);
-            case Backend::v4l2: return device.open(location, cv::CAP_V4L2);
-        }
-        return false;
-    });
+    const int api = backend == Backend::v4l2 ? cv::CAP_V4L2 : cv::CAP_GSTREAMER;
+    return opencv_succeeds([&] { return state_->device().open(location, api); });
 }
 
 bool OpenCvCapture::grab() {
-    return opencv_succeeds([&] {
-        if (!state_->device().grab()) return false;
-        if (state_->jpeg_packets && !retrieve_raw().empty()) {
-            state_->decoded_jpeg =
-                cv::imdecode(state_->raw, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
-        }
-        return true;
-    });
-}
-
-bool OpenCvCapture::is_series_of_jpegs() const {
-    return state_->jpeg_packets;
+    return opencv_succeeds([&] { return state_->device().grab(); });
 }
 
 std::optional<FrameFormat> OpenCvCapture::retrieve(const FrameFormat& expected, std::span<std::byte> slot) {
@@ -103,12 +62,8 @@ std::optional<FrameFormat> OpenCvCapture::retrieve(const FrameFormat& expected, 
     if (!slot.empty())
         image = {expected.size.height, expected.size.width, opencv_type_of(expected.pixel.type), slot.data()};
     cv::Mat target = image;  // With one object as source and target, cvtColor would copy it first.
-    if (state_->jpeg_packets) {
-        image = state_->decoded_jpeg;
-    } else if (!opencv_succeeds([&] { return state_->device().retrieve(image); })) {
+    if (!opencv_succeeds([&] { return state_->device().retrieve(image); }) || image.empty())
         return std::nullopt;
-    }
-    if (image.empty()) return std::nullopt;
     // Given another size or type, OpenCV has allocated in silence.
     if (image.size() == target.size() && image.type() == target.type()) {
         if (image.type() == CV_8UC3) {
@@ -126,42 +81,18 @@ std::optional<FrameFormat> OpenCvCapture::retrieve(const FrameFormat& expected, 
     return std::nullopt;
 }
 
-Seconds OpenCvCapture::time() const {
-    // In a stream that names no start, OpenCV subtracts the marker for "unknown".
+std::optional<Seconds> OpenCvCapture::time() const {
     const Seconds time = Milliseconds(state_->device().get(cv::CAP_PROP_POS_MSEC));
-    return std::abs(time.count()) < 1e10 ? time : Seconds::zero();
+    return time > Seconds::zero() ? std::optional(time) : std::nullopt;
 }
 
 double OpenCvCapture::claimed_fps() const {
     return state_->device().get(cv::CAP_PROP_FPS);
 }
 
-std::optional<double> OpenCvCapture::fps() const {
-    const double fps = claimed_fps();
-    return fps >= lowest_plausible_fps && fps <= highest_plausible_fps ? std::optional(fps) : std::nullopt;
-}
-
-std::optional<std::int64_t> OpenCvCapture::claimed_frames() const {
-    const double frames = state_->device().get(cv::CAP_PROP_FRAME_COUNT);
-    return frames >= 1 && frames < 1e9 ? std::optional<std::int64_t>(std::llround(frames)) : std::nullopt;
-}
-
-std::string OpenCvCapture::codec() const {
-    const auto code = static_cast<std::int64_t>(state_->device().get(cv::CAP_PROP_FOURCC));
-    std::string name;
-    for (int shift = 0; shift < 32; shift += 8) name += static_cast<char>(code >> shift);
-    return name;
-}
-
-bool OpenCvCapture::is_deep_grey() const {
-    // FFmpeg tags such a format 'Y', '1', 0, bits; backwards if it is big-endian.
-    const auto code = static_cast<std::int64_t>(state_->device().get(cv::CAP_PROP_CODEC_PIXEL_FORMAT));
-    return (code & 0xffffff) == ('Y' | '1' << 8) || code >> 8 == ('Y' << 16 | '1' << 8);
-}
-
-void OpenCvCapture::seek_near(std::int64_t frame) {
-    opencv_succeeds(
-        [&] { return state_->device().set(cv::CAP_PROP_POS_FRAMES, static_cast<double>(frame)); });
+bool OpenCvCapture::has_length() const {
+    const double length = state_->device().get(cv::CAP_PROP_FRAME_COUNT);
+    return length >= 1 && length < 1e9;
 }
 
 void OpenCvCapture::set_camera_mode(std::uint32_t code, Size size, std::optional<double> fps, int buffers,

@@ -8,6 +8,7 @@
 #include "core/sources/cameras/live_wait.h"
 #include "core/sources/cameras/worker.h"
 #include "core/sources/video/opencv_capture.h"
+#include "core/sources/video/video_decoder.h"
 
 namespace ringscope {
 namespace {
@@ -17,8 +18,7 @@ constexpr std::string_view pipeline_prefix = "gst:";
 struct StreamAddress {
     std::string name;  ///< Without a password.
     std::string location;
-    OpenCvCapture::Backend backend = OpenCvCapture::Backend::url;
-
+    bool is_pipeline = false;
     bool finite = false;  ///< Known to end by itself.
 };
 
@@ -31,7 +31,7 @@ StreamAddress url_address(const std::string& url) {
     const std::size_t host = name.find("://") + 3;
     const std::size_t at = name.rfind('@', name.find('/', host));
     if (at != std::string::npos && at >= host) name.erase(host, at + 1 - host);
-    return {name, url, OpenCvCapture::Backend::url, url.starts_with("file://")};
+    return {name, url, false, url.starts_with("file://")};
 }
 
 /// OpenCV would go on with what is left of a faulty pipeline, and wait for it for ever.
@@ -62,61 +62,36 @@ StreamAddress pipeline_address(const std::string& location) {
     }
     const char* layout = mentions(head, "GRAY16") ? "GRAY16_LE" : "{BGR,GRAY8}";
     return {"GStreamer pipeline",
-            fmt::format("{} ! videoconvert ! video/x-raw,format={} ! {}", head, layout, sink),
-            OpenCvCapture::Backend::gstreamer, mentions(head, "filesrc") || mentions(head, "num-buffers")};
-}
-
-Error stream_failure(const StreamAddress& address) {
-    if (address.backend == OpenCvCapture::Backend::url) {
-        return Error(fmt::format("No video comes from {}. Check the address, the network and any password.",
-                                 address.name));
-    }
-    return Error(
-        "The GStreamer pipeline gives no video. Try it with gst-launch-1.0, which names the element that "
-        "fails.");
+            fmt::format("{} ! videoconvert ! video/x-raw,format={} ! {}", head, layout, sink), true,
+            mentions(head, "filesrc") || mentions(head, "num-buffers")};
 }
 
 class StreamConnection final : public Connection {
 public:
     explicit StreamConnection(const StreamAddress& address) {
-        if (address.backend == OpenCvCapture::Backend::gstreamer) check_pipeline(address.location);
-        const bool grabbed = capture_.open(address.location, address.backend) && capture_.grab();
-        const auto format = grabbed ? capture_.grabbed_format() : std::nullopt;
-        if (!format) throw stream_failure(address);
-        info_ = {.name = address.name,
-                 .format = *format,
-                 .frames = capture_.claimed_frames(),
-                 .fps = capture_.fps()};
-        info_.live = !address.finite && !info_.frames;
-        if (address.backend == OpenCvCapture::Backend::gstreamer) {
-            // OpenCV gives neither a frame's own time nor a count that is sure to be of frames.
-            info_.frames.reset();
-            clock_ = !info_.live && info_.fps ? SourceClock::nominal : SourceClock::host;
-        } else if (capture_.is_series_of_jpegs()) {
-            info_.fps.reset();
-            clock_ = SourceClock::host;
-        }
+        info_.name = address.name;
+        address.is_pipeline ? open_pipeline(address) : open_url(address);
     }
+
+    ~StreamConnection() override { capture_->cancel(); }
 
     const SourceInfo& info() const override { return info_; }
 
     ReadResult read(SlotSupply& slots, const std::stop_token& /*stop*/) override {
         if (ended_) return EndOfSource{};
         if (!grabbed_) {
-            if (!grabbing_.valid()) grabbing_ = grabber_.run([this] { return capture_.grab(); });
+            if (!grabbing_.valid()) grabbing_ = grabber_.run([this] { return capture_->grab(); });
             if (!is_ready(grabbing_, read_patience)) return NoFrame{};
             if (!grabbing_.get()) return end();
             grabbed_ = true;
         }
         const auto started = Clock::now();
         Frame frame{slots.take(), {.clock = clock_}};
-        const auto format = capture_.retrieve(info_.format, frame.slot.bytes());
+        const auto format = capture_->retrieve(info_.format, frame.slot.bytes());
         if (format && std::exchange(info_.format, *format) != *format) return FormatChanged{};
         grabbed_ = false;
         if (!format) return NoFrame{};
-        if (clock_ == SourceClock::stream && (delivered_ == 0 || capture_.time() != Seconds::zero())) {
-            frame.stamp.time = capture_.time();
-        }
+        if (clock_ == SourceClock::stream) frame.stamp.time = capture_->time();
         if (clock_ == SourceClock::nominal)
             frame.stamp.time = Seconds(static_cast<double>(delivered_) / *info_.fps);
         frame.stamp.arrival = Clock::now();
@@ -126,6 +101,42 @@ public:
     }
 
 private:
+    bool take_first_frame(std::unique_ptr<FrameGrabber> capture) {
+        capture_ = std::move(capture);
+        const auto format = capture_->grab() ? capture_->grabbed_format() : std::nullopt;
+        info_.format = format.value_or(FrameFormat{});
+        info_.fps = capture_->fps();
+        return format.has_value();
+    }
+
+    void open_pipeline(const StreamAddress& address) {
+        check_pipeline(address.location);
+        auto opened = std::make_unique<OpenCvCapture>();
+        OpenCvCapture& pipeline = *opened;
+        if (!pipeline.open(address.location, OpenCvCapture::Backend::gstreamer) ||
+            !take_first_frame(std::move(opened))) {
+            throw Error(
+                "The GStreamer pipeline gives no video. Try it with gst-launch-1.0, which names the element "
+                "that fails.");
+        }
+        // OpenCV gives neither a frame's own time nor a count that is sure to be of frames.
+        info_.live = !address.finite && !pipeline.has_length();
+        clock_ = !info_.live && info_.fps ? SourceClock::nominal : SourceClock::host;
+    }
+
+    void open_url(const StreamAddress& address) try {
+        auto opened = std::make_unique<VideoDecoder>(address.location, VideoDecoder::Origin::network);
+        const VideoDecoder& decoder = *opened;
+        if (!take_first_frame(std::move(opened))) throw Error("It sent no frame");
+        info_.frames = decoder.claimed_frames();
+        info_.live = !address.finite && !info_.frames;
+        clock_ = decoder.has_times() ? SourceClock::stream : SourceClock::host;
+    } catch (const Error& cause) {
+        throw Error(
+            fmt::format("No video comes from {}: {}. Check the address, the network and any password.",
+                        address.name, cause.what()));
+    }
+
     ReadResult end() {
         if (info_.live) return NoFrame{NoFrame::Reason::unplugged};
         if (delivered_ < info_.frames.value_or(0)) {
@@ -136,9 +147,9 @@ private:
         return EndOfSource{};
     }
 
-    OpenCvCapture capture_;
-    BlockingWorker
-        grabber_;  ///< Has the capture while `grabbing_` is pending, and is joined before it closes.
+    std::unique_ptr<FrameGrabber> capture_;
+    /// Has the capture while `grabbing_` is pending, and is joined before it closes.
+    BlockingWorker grabber_;
     std::future<bool> grabbing_;
     SourceInfo info_;
     std::int64_t delivered_ = 0;

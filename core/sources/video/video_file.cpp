@@ -4,12 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 #include <filesystem>
 
 #include "core/base/error.h"
-#include "core/sources/video/opencv_capture.h"
+#include "core/sources/video/video_decoder.h"
 
 namespace ringscope {
 namespace {
@@ -18,36 +16,33 @@ namespace {
 constexpr std::uintmax_t eagerly_counted_bytes = 512 << 20;
 /// Nearer than this, decoding forward is quicker than going back to a key frame.
 constexpr std::int64_t near_video_frames = 24;
-constexpr std::int64_t longest_damage_frames = 1000;
 /// Matroska and others round their times to milliseconds.
 constexpr Seconds video_time_tolerance{0.0011};
+constexpr Seconds same_video_time{1e-7};
 
 class VideoFile final : public Source {
 public:
     VideoFile(const std::filesystem::path& path, std::uintmax_t bytes, const std::stop_token& stop)
-        : path_(std::filesystem::absolute(path)) {  // FFmpeg would take "12:30.avi" for a URL.
+        : path_(std::filesystem::absolute(path)) {
         info_ = {.name = path.filename(), .seekable = true};
-        const auto format = rewind() ? capture_.grabbed_format() : std::nullopt;
-        // FFmpeg renders any text file as a video of a terminal.
-        if (!format || capture_.codec() == "ansi") {
+        const auto format = rewind() ? decoder_->grabbed_format() : std::nullopt;
+        if (!format) {
             throw Error(
                 fmt::format("Cannot read {}: it is damaged, or not an image or video.", path.string()));
         }
         info_.format = *format;
-        info_.fps = capture_.fps();
-        info_.frames = claimed_frames_ = capture_.claimed_frames();
-        origin_ = capture_.time();
-        if (!info_.fps) {
+        info_.fps = decoder_->fps();
+        info_.frames = decoder_->claimed_frames();
+        origin_ = decoder_->time().value_or(Seconds::zero());
+        if (const double claim = decoder_->claimed_fps(); !info_.fps && claim > 0) {
             add_notice(fmt::format(
                 "{} claims {:.0f} frames a second, which is ignored. Give the frame interval to get times.",
-                info_.name, capture_.claimed_fps()));
-        }
-        if (capture_.is_deep_grey()) {
+                info_.name, claim));
+        } else if (!info_.fps) {
             add_notice(
-                fmt::format("{} has more than 8 bits, and is reduced to 8. Convert it to TIFF to keep them.",
-                            info_.name));
+                fmt::format("{} states no frame rate. Give the frame interval to get times.", info_.name));
         }
-        if (!claimed_frames_ || bytes <= eagerly_counted_bytes) count_frames(stop);
+        if (!info_.frames || bytes <= eagerly_counted_bytes) count_frames(stop);
     }
 
     const SourceInfo& info() const override { return info_; }
@@ -66,9 +61,15 @@ public:
         const Milliseconds decoding = Clock::now() - started;
         Frame frame{slots.take(), {.number = wanted_}};
         const auto converting = Clock::now();
-        const auto format = capture_.retrieve(info_.format, frame.slot.bytes());
+        const auto format = decoder_->retrieve(info_.format, frame.slot.bytes());
         if (!format) return end_after(grabbed_);
         if (std::exchange(info_.format, *format) != *format) return FormatChanged{};
+        if (decoder_->is_patched() && !std::exchange(damage_reported_, true)) {
+            add_notice(
+                fmt::format("{} is damaged at frame {}. Some pixels of it, and of frames after it, are "
+                            "the decoder's guess.",
+                            info_.name, wanted_));
+        }
         if (info_.fps) {
             frame.stamp.time = time_;
             frame.stamp.clock = SourceClock::file;
@@ -80,66 +81,76 @@ public:
     }
 
 private:
+    std::unique_ptr<VideoDecoder> try_to_open() const {
+        try {
+            return std::make_unique<VideoDecoder>(path_, VideoDecoder::Origin::file);
+        } catch (const Error&) {
+            return nullptr;
+        }
+    }
+
     bool rewind() {
+        auto fresh = try_to_open();
+        if (!fresh || !fresh->grab()) return false;
+        decoder_ = std::move(fresh);
         grabbed_ = 0;
         time_ = {};
-        return capture_.open(path_, OpenCvCapture::Backend::file) && capture_.grab();
-    }
-
-    Seconds even_time(std::int64_t frame) const { return Seconds(static_cast<double>(frame) / *info_.fps); }
-    bool is_on_time(std::int64_t frame) const {
-        const Seconds error = std::chrono::abs(capture_.time() - origin_ - even_time(frame));
-        return error < std::min(video_time_tolerance, even_time(1) / 2);
-    }
-
-    bool grab_next() {
-        // A frame that cannot be decoded fails like the end of the file, but more may follow it.
-        for (std::int64_t tries = std::min(info_.frames.value_or(0) - grabbed_ - 1, longest_damage_frames);
-             !capture_.grab();) {
-            if (--tries <= 0) return false;
-        }
-        ++grabbed_;
-        if (!info_.fps) return true;
-        const Seconds stored = capture_.time() - origin_;
-        if (stored <= time_) {  // The last frames of some files have no time.
-            time_ += even_time(1);
-        } else if (is_on_time(grabbed_)) {
-            time_ = even_time(grabbed_);
-        } else {
-            time_ = stored;
-            evenly_timed_ = false;
-        }
         return true;
     }
 
-    /// Grabs the wanted frame or one before it. OpenCV seeks by time, which finds the right frame only if
-    /// frames are evenly spaced and none is missing; other files are decoded from their start.
+    /// Where the index has the grabbed frame.
+    std::optional<std::int64_t> indexed_number() const {
+        const auto stored = decoder_->time();
+        if (!stored || times_.empty()) return std::nullopt;
+        const Seconds time = *stored - origin_ + times_.front();
+        const auto found = std::ranges::lower_bound(times_, time - same_video_time);
+        if (found == times_.end() || *found > time + same_video_time) return std::nullopt;
+        return found - times_.begin();
+    }
+
+    /// The grabbed frame's time, less the container's rounding.
+    Seconds time_after(Seconds earlier) const {
+        if (!info_.fps) return {};
+        const Seconds interval(1 / *info_.fps);
+        const Seconds even(static_cast<double>(grabbed_) / *info_.fps);
+        Seconds time = decoder_->time().value_or(origin_) - origin_;
+        if (time <= earlier) time = earlier + interval;  // The last frames of some files have no time.
+        return std::chrono::abs(time - even) < std::min(video_time_tolerance, interval / 2) ? even : time;
+    }
+
+    bool grab_next() {
+        if (!decoder_->grab()) return false;
+        ++grabbed_;
+        time_ = time_after(time_);
+        // A frame that cannot be decoded has shifted the numbers.
+        if (decoder_->time() && indexed_number() != grabbed_) times_.clear();
+        return true;
+    }
+
+    /// Grabs the wanted frame or one before it. A file with no index is decoded from its start.
     void jump() {
-        const bool by_time = wanted_ > near_video_frames && counted_ && info_.fps && evenly_timed_ &&
-                             info_.frames == claimed_frames_;
-        if (by_time) {
-            capture_.seek_near(wanted_);
-            if (capture_.grab() && is_on_time(wanted_)) {
-                grabbed_ = wanted_;
-                time_ = even_time(wanted_);
+        const bool indexed = wanted_ > near_video_frames && wanted_ < std::ssize(times_);
+        for (std::int64_t back = 0; indexed && back < wanted_; back = 2 * back + near_video_frames) {
+            if (!decoder_->grab_key_frame_near(times_[static_cast<std::size_t>(wanted_ - back)])) continue;
+            if (const auto number = indexed_number(); number > 0 && number <= wanted_) {
+                grabbed_ = *number;
+                time_ = time_after({});
                 return;
             }
-            evenly_timed_ = false;
         }
-        if ((by_time || wanted_ < grabbed_) && !rewind()) {
+        if ((indexed || wanted_ < grabbed_) && !rewind()) {
             throw Error(
                 fmt::format("Cannot read {} any more: it has been moved or changed.", path_.string()));
         }
     }
 
     void count_frames(const std::stop_token& stop) {
-        OpenCvCapture packets;
-        if (!packets.open(path_, OpenCvCapture::Backend::file_packets)) return;
-        std::int64_t frames = 0;
-        for (; packets.grab(); ++frames) {
-            if (stop.stop_requested()) return;
-        }
-        if (frames > 0) settle_count(frames);
+        const auto packets = try_to_open();
+        auto index = packets ? packets->scan(stop) : std::nullopt;
+        if (!index || index->frames == 0) return;
+        times_ = std::move(index->times);
+        if (info_.frames && !decoder_->is_count_estimated()) *info_.frames -= index->trimmed;
+        settle_count(index->frames);
     }
 
     EndOfSource end_after(std::int64_t frames) {
@@ -152,14 +163,13 @@ private:
     void settle_count(std::int64_t frames) {
         const std::int64_t promised = info_.frames.value_or(0);
         // Containers without a count give their duration, which sound may lengthen.
-        const bool estimated = !counted_ && has_extension({".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts",
-                                                           ".wmv", ".flv", ".ogv"});
+        const bool estimated = !counted_ && decoder_->is_count_estimated();
         if (frames < promised - (estimated ? 2 + promised / 100 : 0)) {
             add_notice(fmt::format("{} is truncated or damaged: it lists {} frames, and {} can be read.",
                                    info_.name, promised, frames));
         } else if (promised == 0 && !counted_) {
             add_notice(
-                fmt::format("{} has no frame count, so it is probably truncated or unfinished. Its {} whole "
+                fmt::format("{} has no frame count, so it may be truncated or unfinished. Its {} whole "
                             "frames are read.",
                             info_.name, frames));
         }
@@ -167,18 +177,12 @@ private:
         counted_ = true;
     }
 
-    bool has_extension(std::initializer_list<const char*> extensions) const {
-        return std::any_of(extensions.begin(), extensions.end(), [&](const char* extension) {
-            return strcasecmp(path_.extension().c_str(), extension) == 0;
-        });
-    }
-
     std::filesystem::path path_;
     SourceInfo info_;
-    OpenCvCapture capture_;
-    std::optional<std::int64_t> claimed_frames_;
+    std::unique_ptr<VideoDecoder> decoder_;
+    std::vector<Seconds> times_;  ///< Of every frame, once they are counted and if they can be trusted.
     bool counted_ = false;
-    bool evenly_timed_ = true;  ///< As far as has been seen.
+    bool damage_reported_ = false;
     Seconds origin_{};
     std::int64_t wanted_ = 0;
     std::int64_t grabbed_ = 0;

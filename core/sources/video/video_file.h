@@ -8,7 +8,7 @@
 
 namespace ringscope {
 
-/// Opens a video file as rgb8, with exact seeking. Throws Error if it is missing, empty or not a video.
+/// Opens a video file, with exact seeking. Throws Error if it is missing, empty or not a video.
 std::unique_ptr<Source> open_video_file(const SourceSettings& settings, const std::stop_token& stop = {});
 
 }  // namespace ringscope

@@ -1,0 +1,295 @@
+#include "core/sources/video/video_decoder.h"
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/display.h>
+#include <libavutil/pixdesc.h>
+#include <libswscale/swscale.h>
+}
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <opencv2/imgproc.hpp>
+
+#include "core/base/error.h"
+
+namespace ringscope {
+namespace {
+
+constexpr std::chrono::seconds network_patience{10};
+constexpr int most_decoding_errors_in_a_row = 1000;
+
+int require_av(int status) {
+    if (status >= 0) return status;
+    std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
+    av_strerror(status, cause.data(), cause.size());
+    throw Error(cause.data());
+}
+
+PixelFormat delivered_format(const AVPixFmtDescriptor& layout) {
+    const int bits = layout.comp[0].depth;
+    if (layout.nb_components > 2 || bits <= 8 || bits > 16) return PixelFormat::full(PixelType::rgb8);
+    return {PixelType::mono16, bits + bits % 2};
+}
+
+void read_deep_grey(const AVFrame& frame, const AVPixFmtDescriptor& layout, cv::Mat& grey) {
+    grey.create(frame.height, frame.width, CV_16UC1);
+    std::array<const std::uint8_t*, 4> planes{frame.data[0]};
+    for (int y = 0; y < frame.height; ++y) {
+        av_read_image_line(grey.ptr<std::uint16_t>(y), planes.data(), frame.linesize, &layout, 0, y, 0,
+                           frame.width, 0);
+    }
+}
+
+/// Phones store their pictures on the side, and say so.
+std::optional<cv::RotateFlags> turn_to_upright(const AVStream& stream) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+    const AVPacketSideData* entry = av_packet_side_data_get(
+        stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
+    const std::uint8_t* matrix = entry != nullptr ? entry->data : nullptr;
+#else
+    const std::uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
+#endif
+    if (matrix == nullptr) return std::nullopt;
+    switch (std::lround(av_display_rotation_get(reinterpret_cast<const std::int32_t*>(matrix)))) {
+        case 90: return cv::ROTATE_90_COUNTERCLOCKWISE;
+        case -90: return cv::ROTATE_90_CLOCKWISE;
+        case 180:
+        case -180: return cv::ROTATE_180;
+        default: return std::nullopt;
+    }
+}
+
+}  // namespace
+
+struct FreeAv {
+    void operator()(AVFormatContext* input) const { avformat_close_input(&input); }
+    void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+    void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+    void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+    void operator()(SwsContext* converter) const { sws_freeContext(converter); }
+};
+template <typename Object>
+using AvOwned = std::unique_ptr<Object, FreeAv>;
+
+struct VideoDecoder::State {
+    std::atomic<bool> cancelled = false;
+    bool on_network = false;
+    Clock::time_point deadline;
+
+    AvOwned<AVFormatContext> input;
+    AVStream* stream = nullptr;
+    AvOwned<AVCodecContext> codec;
+    AvOwned<AVPacket> packet{av_packet_alloc()};
+    AvOwned<AVFrame> frame{av_frame_alloc()};
+    bool awaits_key_packet = false;
+
+    AvOwned<SwsContext> converter;
+    AvOwned<AVFrame> bgr{av_frame_alloc()};  ///< The converter writes past the end of a row, so not the slot.
+    std::optional<cv::RotateFlags> turn;
+    cv::Mat unturned;
+
+    static int is_interrupted(void* opaque) {
+        const auto& state = *static_cast<const State*>(opaque);
+        return state.cancelled || (state.on_network && Clock::now() > state.deadline) ? 1 : 0;
+    }
+
+    void open_input(const std::string& url) {
+        AVFormatContext* opened = avformat_alloc_context();
+        opened->interrupt_callback = {is_interrupted, this};
+        AVDictionary* options = nullptr;
+        av_dict_set(&options, "rtsp_transport", "tcp", 0);
+        deadline = Clock::now() + network_patience;
+        const int status = avformat_open_input(&opened, url.c_str(), nullptr, &options);
+        av_dict_free(&options);
+        input.reset(opened);
+        require_av(status == AVERROR_EXIT ? AVERROR(ETIMEDOUT) : status);
+        deadline = Clock::now() + network_patience;
+        require_av(avformat_find_stream_info(opened, nullptr));
+    }
+
+    void open_codec() {
+        const AVCodec* decoder = nullptr;
+        const int chosen = av_find_best_stream(input.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &decoder, 0);
+        stream = input->streams[require_av(chosen)];
+        turn = turn_to_upright(*stream);
+        // FFmpeg renders any text file as a video of a terminal.
+        if (decoder->id == AV_CODEC_ID_ANSI) require_av(AVERROR_INVALIDDATA);
+        codec.reset(avcodec_alloc_context3(decoder));
+        require_av(avcodec_parameters_to_context(codec.get(), stream->codecpar));
+        codec->max_pixels = max_frame_pixels;
+        codec->thread_count = 0;
+        if (on_network) codec->thread_type = FF_THREAD_SLICE;  // A thread per frame holds as many back.
+        require_av(avcodec_open2(codec.get(), decoder, nullptr));
+    }
+
+    bool read_packet() const {
+        while (true) {
+            av_packet_unref(packet.get());
+            const int status = av_read_frame(input.get(), packet.get());
+            if (status < 0 && status != AVERROR(EAGAIN)) return false;
+            if (status < 0 || packet->stream_index != stream->index || packet->size == 0) continue;
+            // The decoder would paint in what is missing. Within a file the flag also marks a harmless
+            // splice.
+            const bool flagged = (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
+            if (!flagged || (!on_network && avio_feof(input->pb) == 0)) return true;
+        }
+    }
+
+    /// At the end of the input, tells the decoder to give up the frames that it holds.
+    void feed_codec() {
+        bool more = read_packet();
+        while (more && awaits_key_packet && (packet->flags & AV_PKT_FLAG_KEY) == 0) more = read_packet();
+        awaits_key_packet = false;
+        // A packet that cannot be decoded is refused, and good ones may follow it.
+        avcodec_send_packet(codec.get(), more ? packet.get() : nullptr);
+    }
+
+    bool convert_to_rgb(cv::Mat& rgb) {
+        const int width = frame->width;
+        const int height = frame->height;
+        if (bgr->width != width || bgr->height != height) {
+            av_frame_unref(bgr.get());
+            bgr->width = width;
+            bgr->height = height;
+            bgr->format = AV_PIX_FMT_BGR24;
+            require_av(av_frame_get_buffer(bgr.get(), 0));
+        }
+        converter.reset(sws_getCachedContext(converter.release(), width, height,
+                                             static_cast<AVPixelFormat>(frame->format), width, height,
+                                             AV_PIX_FMT_BGR24, SWS_BICUBIC, nullptr, nullptr, nullptr));
+        if (!converter) return false;
+        if (sws_scale(converter.get(), frame->data, frame->linesize, 0, height, bgr->data, bgr->linesize) < 0)
+            return false;
+        const auto stride_bytes = static_cast<std::size_t>(bgr->linesize[0]);
+        cv::cvtColor(cv::Mat(height, width, CV_8UC3, bgr->data[0], stride_bytes), rgb, cv::COLOR_BGR2RGB);
+        return true;
+    }
+
+    Seconds to_seconds(std::int64_t ticks) const {
+        return Seconds(static_cast<double>(ticks) * av_q2d(stream->time_base));
+    }
+};
+
+VideoDecoder::VideoDecoder(const std::string& location, Origin origin) : state_(std::make_unique<State>()) {
+    [[maybe_unused]] static const bool silenced = (av_log_set_level(AV_LOG_QUIET), true);
+    state_->on_network = origin == Origin::network;
+    state_->open_input(state_->on_network ? location : "file:" + location);
+    state_->open_codec();
+}
+
+VideoDecoder::~VideoDecoder() = default;
+
+bool VideoDecoder::grab() {
+    state_->deadline = Clock::now() + network_patience;
+    for (int errors = 0; errors < most_decoding_errors_in_a_row;) {
+        const int status = avcodec_receive_frame(state_->codec.get(), state_->frame.get());
+        if (status == 0) return true;
+        if (status == AVERROR_EOF) return false;
+        if (status == AVERROR(EAGAIN)) {
+            state_->feed_codec();
+        } else {
+            ++errors;
+        }
+    }
+    return false;
+}
+
+void VideoDecoder::cancel() {
+    state_->cancelled = true;
+}
+
+std::optional<FrameFormat> VideoDecoder::retrieve(const FrameFormat& expected, std::span<std::byte> slot) {
+    const AVFrame& frame = *state_->frame;
+    const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+    if (layout == nullptr) return std::nullopt;
+    const auto turn = state_->turn;
+    FrameFormat format{checked_frame_size(frame.width, frame.height), delivered_format(*layout)};
+    if (turn && turn != cv::ROTATE_180) std::swap(format.size.width, format.size.height);
+    if (format != expected) return format;
+
+    const bool is_grey = format.pixel.type == PixelType::mono16;
+    cv::Mat target(format.size.height, format.size.width, is_grey ? CV_16UC1 : CV_8UC3, slot.data());
+    cv::Mat& as_stored = turn ? state_->unturned : target;
+    if (is_grey) {
+        read_deep_grey(frame, *layout, as_stored);
+    } else if (!state_->convert_to_rgb(as_stored)) {
+        return std::nullopt;
+    }
+    if (turn) cv::rotate(as_stored, target, *turn);
+    return format;
+}
+
+std::optional<Seconds> VideoDecoder::time() const {
+    const std::int64_t ticks = state_->frame->best_effort_timestamp;
+    return ticks != AV_NOPTS_VALUE && has_times() ? std::optional(state_->to_seconds(ticks)) : std::nullopt;
+}
+
+double VideoDecoder::claimed_fps() const {
+    const auto rate = [](AVRational ratio) { return ratio.den > 0 ? av_q2d(ratio) : 0.0; };
+    if (!has_times()) return rate(state_->codec->framerate);
+    const double average = rate(state_->stream->avg_frame_rate);
+    return average > 0 ? average : rate(state_->stream->r_frame_rate);
+}
+
+std::optional<std::int64_t> VideoDecoder::claimed_frames() const {
+    const double seconds = static_cast<double>(state_->input->duration) / AV_TIME_BASE;
+    const double frames =
+        is_count_estimated() ? seconds * claimed_fps() : static_cast<double>(state_->stream->nb_frames);
+    return frames >= 0.5 && frames < 1e9 ? std::optional<std::int64_t>(std::llround(frames)) : std::nullopt;
+}
+
+bool VideoDecoder::is_count_estimated() const {
+    return state_->stream->nb_frames <= 0;
+}
+
+bool VideoDecoder::has_times() const {
+    return (state_->input->iformat->flags & AVFMT_NOTIMESTAMPS) == 0;
+}
+
+bool VideoDecoder::is_patched() const {
+    return state_->frame->decode_error_flags != 0 || (state_->frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+}
+
+bool VideoDecoder::grab_key_frame_near(Seconds time) {
+    const std::int64_t ticks = std::llround(time / state_->to_seconds(1));
+    if (av_seek_frame(state_->input.get(), state_->stream->index, ticks, AVSEEK_FLAG_BACKWARD) < 0)
+        return false;
+    avcodec_flush_buffers(state_->codec.get());
+    state_->awaits_key_packet = true;
+    // Frames that are stored after a key frame and shown before it lack their other reference.
+    while (grab()) {
+        if (state_->frame->pict_type != AV_PICTURE_TYPE_B) return true;
+    }
+    return false;
+}
+
+std::optional<VideoIndex> VideoDecoder::scan(const std::stop_token& stop) {
+    VideoIndex index;
+    std::vector<Seconds> shown;
+    std::vector<Seconds> decoded;
+    for (const AVPacket& packet = *state_->packet; state_->read_packet();) {
+        if (stop.stop_requested()) return std::nullopt;
+        if ((packet.flags & AV_PKT_FLAG_DISCARD) != 0) {
+            ++index.trimmed;
+            continue;
+        }
+        ++index.frames;
+        if (packet.pts != AV_NOPTS_VALUE) shown.push_back(state_->to_seconds(packet.pts));
+        if (packet.dts != AV_NOPTS_VALUE) decoded.push_back(state_->to_seconds(packet.dts));
+    }
+    const auto rises = [](const std::vector<Seconds>& times) {
+        return std::ranges::adjacent_find(times, std::greater_equal()) == times.end();
+    };
+    std::ranges::sort(shown);
+    // AVI has only the times of decoding, which run at a fixed distance from those of display.
+    std::vector<Seconds>& times = std::ssize(shown) == index.frames ? shown : decoded;
+    if (has_times() && std::ssize(times) == index.frames && rises(times) && rises(decoded))
+        index.times = std::move(times);
+    return index;
+}
+
+}  // namespace ringscope
