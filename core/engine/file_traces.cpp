@@ -26,7 +26,7 @@ private:
 
 }  // namespace
 
-void trace_whole_file(Source& source, Pipeline& pipeline, Job job, std::int64_t baseline_from, TraceLog& log,
+void trace_whole_file(Source& source, Pipeline& pipeline, Job job, TraceLog& log,
                       const std::stop_token& stop) {
     // Nobody sees the pictures, so they get no passes for contrast, and no GL.
     job.display = {.range_mode = RangeMode::fixed, .range = {0, 1}, .histogram_range = Range{0, 1}};
@@ -41,10 +41,6 @@ void trace_whole_file(Source& source, Pipeline& pipeline, Job job, std::int64_t 
         if (std::holds_alternative<EndOfSource>(read)) return leave_in_flight(0);
         auto* frame = std::get_if<Frame>(&read);
         if (frame == nullptr) continue;
-        if (frame->stamp.number == baseline_from) {
-            leave_in_flight(0);
-            pipeline.restart_baseline();
-        }
         pipeline.submit(std::move(*frame), {});
         leave_in_flight(Pipeline::max_in_flight - 1);
     }

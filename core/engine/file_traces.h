@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <stop_token>
 
 #include "core/exports/row_logs.h"
@@ -9,9 +8,9 @@
 
 namespace ringscope {
 
-/// Runs a whole file through a pipeline of its own, with the baseline started anew at `baseline_from`, and
-/// adds every frame to `log`. Throws Error, also when `stop` is requested.
-void trace_whole_file(Source& source, Pipeline& pipeline, Job job, std::int64_t baseline_from, TraceLog& log,
+/// Runs a whole file through a pipeline of its own, and adds every frame to `log`. Throws Error, also when
+/// `stop` is requested.
+void trace_whole_file(Source& source, Pipeline& pipeline, Job job, TraceLog& log,
                       const std::stop_token& stop);
 
 }  // namespace ringscope

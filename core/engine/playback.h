@@ -18,7 +18,6 @@ public:
     /// The frame to be shown next.
     std::int64_t next() const { return next_; }
     /// Where the `first:N` baseline begins.
-    std::int64_t baseline_from() const { return baseline_from_; }
     /// A frame that the user asked for has not been processed yet.
     bool owes_frame() const { return goal_ >= next_; }
     /// The history is being read again, so the pipeline's last frame is not the one on screen.

@@ -214,12 +214,11 @@ void Processing::save_traces(const std::filesystem::path& path, bool overwrite) 
     const Route& route = keeper_.pipeline().route();
     job.transfer = {std::to_string(route.device.index), route.upload, route.output, route.crop_copy,
                     job.transfer.kernels};
-    records_.save_traces(
-        path, overwrite,
-        [job, location, open = parts_.open, make = parts_.make_pipeline,
-         baseline_from = playback_.baseline_from()](TraceLog& log, const std::stop_token& stop) {
-            trace_whole_file(*open(location, stop), *make(), job, baseline_from, log, stop);
-        });
+    records_.save_traces(path, overwrite,
+                         [job, location, open = parts_.open, make = parts_.make_pipeline](
+                             TraceLog& log, const std::stop_token& stop) {
+                             trace_whole_file(*open(location, stop), *make(), job, log, stop);
+                         });
 }
 
 void Processing::capture_mean(int frames, const std::filesystem::path& path, std::function<void()> saved) {

@@ -100,8 +100,7 @@ TEST_F(FileRun, AnotherDeviceGetsTheSameBaseline) {
     EXPECT_EQ(value_of(shown(25).value()), fake_value(25) - (fake_value(0) + fake_value(1)) / 2.0);
 }
 
-TEST_F(FileRun, ABaselineThatTheUserSetSurvivesASeekAndShapesSavedTraces) {
-    settings.rois = {test_box("cell", 4)};
+TEST_F(FileRun, ABaselineThatTheUserSetSurvivesASeek) {
     open_paused_at(19, {{"op", "subtract"}, {"reference", "first:2"}});
     engine->restart_baseline();
     engine->step(2);
@@ -109,10 +108,6 @@ TEST_F(FileRun, ABaselineThatTheUserSetSurvivesASeekAndShapesSavedTraces) {
     engine->seek(35);
     const double expected = fake_value(35) - (fake_value(20) + fake_value(21)) / 2.0;
     EXPECT_EQ(value_of(shown(35).value()), expected);
-
-    engine->save_traces(folder / "traces.csv", false);
-    ASSERT_TRUE(was_told(Notice::Level::info, "traces of 40 frames"));
-    EXPECT_EQ(csv_numbers(folder / "traces.csv", "cell").at(35), expected);
 }
 
 TEST_F(FileRun, LoopsUntilToldNotToAndPlaysAgainFromTheEnd) {

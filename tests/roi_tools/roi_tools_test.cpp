@@ -220,6 +220,23 @@ TEST_F(RoiTools, APausedFileShowsItsWholeTraceWhichSeeksAndChoosesTheBaseline) {
     EXPECT_TRUE(eventually([&] { return plot().marks().baseline == Range{3.75, 5.75}; }));
 }
 
+TEST_F(RoiTools, SetBaselineOnAFileNamesItsFramesForThePlotAndTheExports) {
+    draw_cell();
+    model.edit([](Settings& settings) { settings.process.operation = Operation::dff; });
+    ASSERT_TRUE(plots(20, 10, 200.0 / 300));
+    ASSERT_TRUE(eventually([&] { return model.status().recipe->operation == Operation::dff; }));
+    go_to_frame(10);
+    press(Qt::Key_B);
+    EXPECT_EQ(model.settings().process.reference,
+              (ReferenceSettings{ReferenceSettings::Kind::frames, 1, 10, 14, {}}));
+    EXPECT_TRUE(plots(20, 0, -80.0 / 380));
+
+    go_to_frame(18);  // Too near the end for five frames.
+    press(Qt::Key_B);
+    EXPECT_EQ(model.settings().process.reference,
+              (ReferenceSettings{ReferenceSettings::Kind::frames, 1, 15, 19, {}}));
+}
+
 TEST_F(RoiTools, ABackgroundRoiSetsTheOffsetAndLeavesThePlot) {
     draw_cell();
     drag({{120, 100}, {160, 140}});

@@ -119,17 +119,32 @@ QWidget* chosen_frames_field(LiveModel& model) {
          end_field(&ReferenceSettings::last_frame, "The last frame of the baseline")});
 }
 
+/// A file's baseline is named by its frames, so that the view, the plot and every export agree on it.
+void set_baseline(LiveModel& model) {
+    const ReferenceSettings used = reference_in_use(model);
+    const auto& source = model.status().source;
+    ReferenceSettings reference{ReferenceKind::first, usual_baseline_frames};
+    if (source && source->seekable && source->frames && model.measurements()) {
+        const std::int64_t length = used.kind == ReferenceKind::first ? used.count
+                                    : used.kind == ReferenceKind::frames
+                                        ? used.last_frame - used.first_frame + 1
+                                        : usual_baseline_frames;
+        const std::int64_t last = std::min(model.measurements()->stamp.number + length, *source->frames) - 1;
+        reference = {.kind = ReferenceKind::frames,
+                     .first_frame = std::max<std::int64_t>(last - length + 1, 0),
+                     .last_frame = last};
+    } else if (used.kind == ReferenceKind::first) {
+        return model.engine().restart_baseline();
+    }
+    model.edit([&](Settings& settings) { settings.process.reference = reference; });
+}
+
 QAction* add_set_baseline(Workspace& workspace) {
     LiveModel& model = workspace.model();
-    QAction* action = add_action(
-        workspace.menu(Menu::process), "Set &baseline", Qt::Key_B,
-        "Take the next frames as the resting state that later ones are compared with", [&model] {
-            if (reference_in_use(model).kind == ReferenceKind::first)
-                return model.engine().restart_baseline();
-            model.edit([](Settings& settings) {
-                settings.process.reference = ReferenceSettings{ReferenceKind::first, usual_baseline_frames};
-            });
-        });
+    QAction* action =
+        add_action(workspace.menu(Menu::process), "Set &baseline", Qt::Key_B,
+                   "Take the next frames as the resting state that later ones are compared with",
+                   [&model] { set_baseline(model); });
     keep_showing(model, action, [&model, action] {
         action->setEnabled(info_of(model.settings().process.operation).uses_reference);
     });
