@@ -253,8 +253,8 @@ FrameResult DevicePipeline::wait_for_result() try {
     output_->finish(result.picture, logs.output);
     if (flight.wants_rendered) {
         const FrameFormat format{layout_->result.size, PixelFormat::full(PixelType::rgb8)};
-        const auto bytes = result.picture.gl_buffer ? flight.rendered.bytes() : result.picture.lease.bytes();
-        result.rendered = {format, bytes.first(format.bytes())};
+        result.planes = result.picture.gl_buffer ? flight.rendered.bytes() : result.picture.lease.bytes();
+        result.rendered = {format, result.planes.first(format.bytes())};
     }
     times.output += logs.output.duration();
     times.latency = Clock::now() - result.measurements.stamp.arrival;

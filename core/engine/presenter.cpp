@@ -62,13 +62,10 @@ void Presenter::thaw() {
 }
 
 void Presenter::freeze(const FrameResult& result) {
-    const Picture& picture = result.picture;
-    const std::span<const std::byte> planes =
-        picture.gl_buffer ? result.rendered->bytes : picture.lease.bytes();
     frozen_ = Frozen{{result.measurements, Image(*result.values), Image(*result.rendered)},
-                     std::make_shared<std::vector<std::byte>>(planes.begin(), planes.end()),
-                     picture.gl_buffer ? Picture::Plane{picture.result.size} : picture.result,
-                     picture.gl_buffer ? std::nullopt : picture.raw};
+                     std::make_shared<std::vector<std::byte>>(result.planes.begin(), result.planes.end()),
+                     result.picture.result,
+                     result.picture.raw};
     frames_until_frozen_.reset();
 }
 

@@ -97,6 +97,7 @@ struct FrameResult {
     // What Extras asked for. Valid until the next call to the pipeline.
     std::optional<ImageView> values;
     std::optional<ImageView> rendered;
+    std::span<const std::byte> planes;  ///< With `rendered`: the whole picture, also if it is in a GL buffer.
 };
 
 }  // namespace ringscope

@@ -209,7 +209,7 @@ private:
                               static_cast<std::uint16_t>(std::abs(outcome.value)));
         }
         if (extras.values) result.values = values_.view();
-        if (extras.rendered) result.rendered = rendered_.view();
+        if (extras.rendered) result.planes = result.rendered.emplace(rendered_.view()).bytes;
         return result;
     }
 

@@ -195,5 +195,32 @@ TEST(GpuSharing, DrawsTheSamePixelsAsCopy) {
     EXPECT_EQ(live.model.measurements()->output, Strategy::gl);
 }
 
+TEST(GpuSharing, AFrozenViewKeepsBothPanesUnderTheCursor) {
+    if (!ui::opengl_works()) GTEST_SKIP() << "This display has no OpenGL.";
+    Settings settings = small_demo();
+    settings.display.side_by_side = true;
+    LiveWindow live(settings, {.use_gl = true});
+    ASSERT_TRUE(eventually([&] { return live.model.status().route.has_value(); }));
+    for (const StrategySupport& offer : live.model.status().route->device.outputs) {
+        if (offer.strategy == Strategy::gl && !offer.why_not.empty()) GTEST_SKIP() << offer.why_not;
+    }
+    live.model.edit([](Settings& changed) { changed.transfer.output = Strategy::gl; });
+    ASSERT_TRUE(eventually(
+        [&] { return live.model.measurements() && live.model.measurements()->output == Strategy::gl; }));
+    // The test takes the pictures in the view's place.
+    QObject::disconnect(&live.model, &ui::LiveModel::frame_ready, nullptr, nullptr);
+    live.model.engine().set_playing(false);
+    std::optional<ViewFrame> frozen;
+    ASSERT_TRUE(eventually([&] {
+        if (auto frame = live.model.take_frame(); frame && !frame->picture.gl_buffer)
+            frozen = std::move(frame);
+        live.model.engine().set_probes({{5, 5}});
+        return frozen.has_value();
+    }));
+    ASSERT_TRUE(frozen->picture.raw);
+    const auto raw = frozen->picture.view(*frozen->picture.raw).samples<std::uint8_t>();
+    EXPECT_LT(std::ranges::min(raw), std::ranges::max(raw));
+}
+
 }  // namespace
 }  // namespace ringscope::test
