@@ -11,7 +11,10 @@
 #include "app/commands/progress.h"
 #include "app/logging.h"
 #include "app/signals.h"
+#include "core/base/error.h"
 #include "core/exports/output_guard.h"
+#include "core/sources/open_source.h"
+#include "core/sources/read_image.h"
 
 namespace ringscope {
 namespace {
@@ -109,6 +112,17 @@ void follow_run(Engine& engine, Operation operation, ProcessConsole& console) {
     }
 }
 
+/// The recorder would notice only at the first frame, when the exports have replaced their files.
+std::unique_ptr<Source> open_for_time_lapse(const SourceSettings& settings, const std::stop_token& stop) {
+    auto source = open_source(settings, stop);
+    if (!source->info().live && !source->info().fps && source->info().seekable) {
+        const auto first = read_image(*source);
+        if (first && !first->stamp.time) throw Error(std::string(time_lapse_needs_times));
+        source->seek(0);
+    }
+    return source;
+}
+
 /// A table on standard output must stay a table.
 std::FILE* summary_stream(const ExportPaths& exports) {
     const bool taken = std::ranges::any_of(outputs_of(exports), [](const Output& output) {
@@ -125,9 +139,10 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline) {
     ProcessConsole console;
     warn_of_doubtful_options(options, settings, console);
 
-    Engine engine(Engine::Mode::batch, make_pipeline,
-                  {.notice = [&](const Notice& notice) { console.add(notice); }},
-                  {.inhibit_program = "systemd-inhibit"});
+    const bool is_time_lapse = options.recording && options.recording->every;
+    Engine engine(
+        Engine::Mode::batch, make_pipeline, {.notice = [&](const Notice& notice) { console.add(notice); }},
+        {.open = is_time_lapse ? open_for_time_lapse : open_source, .inhibit_program = "systemd-inhibit"});
     engine.start_exports(options.exports);
     if (options.recording) engine.start_recording(*options.recording);
     engine.apply(settings);

@@ -4,10 +4,14 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/base/clock.h"
 
 namespace ringscope {
+
+constexpr std::string_view time_lapse_needs_times =
+    "Cannot record a time-lapse: the file does not know its frames' times. Give --frame-interval.";
 
 struct RecordingOptions {
     std::filesystem::path path;  ///< The first part; the others and the side files are named after it.

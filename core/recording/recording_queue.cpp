@@ -100,8 +100,7 @@ void RecordingQueue::offer(Take& take, std::shared_ptr<FrameLease> slot, const F
                            bool before_trigger) {
     RecordingSpan& span = *take.span;
     if (span.options.every && !stamp.time && !source_->live) {
-        take.account.failure =
-            "Cannot record a time-lapse: the file does not know its frames' times. Give --frame-interval.";
+        take.account.failure = time_lapse_needs_times;
         return close(take);
     }
     const auto verdict = span.selector.judge(stamp, source_->fps, before_trigger);

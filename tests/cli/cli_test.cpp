@@ -111,6 +111,15 @@ TEST_F(Cli, BadInputGetsOneLineAndLosesNothing) {
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 4);
 }
 
+TEST_F(Cli, ATimeLapseOfAFileWithoutTimesReplacesNothing) {
+    write_file(folder / "one.pgm", "P5 2 1 255 ab");
+    write_file(folder / "kept.csv", "precious");
+    const std::string command = "process one.pgm --record run.tif --every 2 --stats kept.csv --overwrite";
+    expect_failure(command, 1, "--frame-interval");
+    EXPECT_EQ(read_file(folder / "kept.csv"), "precious");
+    EXPECT_TRUE(succeed(command + " --frame-interval 1").out.starts_with("Processed 1 frame"));
+}
+
 TEST_F(Cli, WarnsOfWhatWouldMislead) {
     const std::string warnings = succeed(small_demo + " --fps 0 --frames 8 --op dff --window 9").err;
     EXPECT_TRUE(warnings.starts_with("ringscope: warning: --window has no effect with --op dff.\n"))
