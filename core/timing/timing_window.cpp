@@ -95,7 +95,7 @@ std::string bottleneck_in_words(const std::deque<TimingRow>& rows, const TimingS
     }
     if (dropping) return "Processing was held up for a moment and dropped frames.";
     if (any_lost(&Drops::source))
-        return "Frames are lost before they arrive: check the camera and its cable.";
+        return "Frames are lost before they arrive: a busy computer, or a camera's connection.";
     if (any_lost(&Drops::display) && summary.shown_fps < 0.9 * summary.processed_fps) {
         // Up to two refreshes of an ordinary screen are spent waiting for it, not drawing.
         const StageSummary& last = summary.stages.back();
