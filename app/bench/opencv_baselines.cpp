@@ -159,7 +159,7 @@ CvVariant in_strips(const cv::Mat& table) {
                     cv::Mat part = picture.rowRange(strip);
                     own.add(jobs[worker].run(frame.rowRange(strip), previous.rowRange(strip), part));
                 }
-                const std::lock_guard lock(mutex);
+                const std::scoped_lock lock(mutex);
                 total.add(own);
             }
         });

@@ -24,14 +24,14 @@ class ProcessConsole {
 public:
     /// Any thread.
     void add(const Notice& notice) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (notice.level == Notice::Level::warning) warnings_.push_back(notice.text);
         if (notice.level == Notice::Level::error && !error_) error_ = notice.text;
     }
 
     /// Warnings wait for the first frame and give way to an error, so that a failed run says only why.
     void show(const EngineStatus& status) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         draw("");
         if (error_ && !std::exchange(error_shown_, true)) {
             warnings_.clear();

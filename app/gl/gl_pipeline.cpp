@@ -25,7 +25,7 @@ struct SharedSurface {
     std::weak_ptr<QtGlShare> user;
 
     std::shared_ptr<QtGlShare> open_if_free() {
-        const std::lock_guard lock(mutex);
+        const std::scoped_lock lock(mutex);
         if (!user.expired()) return nullptr;
         std::shared_ptr<QtGlShare> share = QtGlShare::open(surface, why_not_shareable);
         user = share;

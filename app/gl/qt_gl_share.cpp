@@ -16,7 +16,7 @@ namespace {
 void delete_gl_buffer(std::optional<GLuint> name) {
     static std::mutex mutex;
     static std::vector<GLuint> waiting;
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     if (name) waiting.push_back(*name);
     QOpenGLContext* const current = QOpenGLContext::currentContext();
     if (current == nullptr || !QOpenGLContext::areSharing(current, QOpenGLContext::globalShareContext()))

@@ -25,7 +25,7 @@ struct Capture::Link {
     /// Calls `use` unless the link is cut.
     template <typename Use>
     void with(Use&& use) {
-        const std::lock_guard lock(mutex);
+        const std::scoped_lock lock(mutex);
         if (recorder != nullptr) use(*this);
     }
 

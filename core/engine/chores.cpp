@@ -3,7 +3,7 @@
 namespace ringscope {
 
 void Chores::add(Chore chore) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     queue_.push_back(std::move(chore));
     changed_.notify_all();
 }

@@ -12,7 +12,7 @@ class Doorbell {
 public:
     void ring() {
         {
-            const std::lock_guard lock(mutex_);
+            const std::scoped_lock lock(mutex_);
             rung_ = true;
         }
         changed_.notify_one();

@@ -28,7 +28,7 @@ Feed::Feed(const SourceInfo& source, bool smooth, std::shared_ptr<Doorbell> proc
       depth_(feed_depth(source, smooth)) {}
 
 FeedStatus Feed::status() const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     FeedStatus status = status_;
     const bool hung = last_heard_ && Clock::now() - *last_heard_ > hung_read_limit;
     if (hung && status.silence == NoFrame::Reason::not_yet) status.silence = NoFrame::Reason::stalled;
@@ -36,18 +36,18 @@ FeedStatus Feed::status() const {
 }
 
 int Feed::capture_slots() const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return static_cast<int>(depth_) + 1 + status_.source->slots_held;
 }
 
 void Feed::post(SourceTask task) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     tasks_.push_back(std::move(task));
     wake();
 }
 
 std::optional<FeedEvent> Feed::take() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (queue_.empty()) return std::nullopt;
     std::optional<FeedEvent> event = std::move(queue_.front());
     queue_.pop_front();
@@ -56,14 +56,14 @@ std::optional<FeedEvent> Feed::take() {
 }
 
 void Feed::supply(std::shared_ptr<SlotPool> pool, const FrameFormat& format) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     pool_.swap(pool);
     pool_format_ = format;
     wake();
 }
 
 void Feed::play(const Playlist& playlist, int steps) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     queue_.clear();
     playlist_ = playlist;
     steps_ = steps;
@@ -72,41 +72,41 @@ void Feed::play(const Playlist& playlist, int steps) {
 }
 
 void Feed::set_playing(bool playing) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     playing_ = playing;
     wake();
 }
 
 void Feed::allow(int steps) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     steps_ += steps;
     wake();
 }
 
 void Feed::count_processing_drops(std::int64_t frames) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     status_.drops.processing += frames;
 }
 
 std::vector<SourceTask> Feed::take_tasks() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return std::exchange(tasks_, {});
 }
 
 std::optional<Playlist> Feed::take_playlist() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return std::exchange(playlist_, std::nullopt);
 }
 
 bool Feed::is_supplied() const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return pool_format_.has_value();
 }
 
 bool Feed::wait_for_turn(bool hidden, Clock::time_point due) {
     const Clock::time_point now = Clock::now();
     {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (playlist_) return false;
         if (queue_.size() < depth_ && (hidden || steps_ > 0 || (playing_ && now >= due))) return true;
     }
@@ -119,13 +119,13 @@ void Feed::wait_for_orders() {
 }
 
 std::shared_ptr<SlotPool> Feed::pool_for(const FrameFormat& format) const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return pool_format_ == format ? pool_ : nullptr;
 }
 
 bool Feed::push(Frame frame, bool hidden) {
     {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (playlist_) return true;
         if (status_.source->live && queue_.size() >= depth_) return false;
         if (!hidden && steps_ > 0) --steps_;
@@ -137,7 +137,7 @@ bool Feed::push(Frame frame, bool hidden) {
 
 void Feed::push(FeedEvent event) {
     {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (playlist_) return;
         if (const auto* end = std::get_if<FeedEnd>(&event)) status_.failed = !end->failure.empty();
         queue_.push_back(std::move(event));
@@ -147,19 +147,19 @@ void Feed::push(FeedEvent event) {
 
 void Feed::note_frame(const FrameStamp& stamp) {
     note_silence(NoFrame::Reason::not_yet);
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     status_.newest = stamp;
     status_.drops.source += stamp.lost_before;
 }
 
 void Feed::note_silence(NoFrame::Reason reason) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     status_.silence = reason;
     if (status_.source->live) last_heard_ = Clock::now();
 }
 
 void Feed::note_source(const SourceInfo& source, std::optional<CameraState> camera) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (source.format != status_.source->format) depth_ = feed_depth(source, smooth_);
     if (source != *status_.source) status_.source = std::make_shared<SourceInfo>(source);
     status_.camera = std::move(camera);

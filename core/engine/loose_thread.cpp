@@ -24,7 +24,7 @@ LooseThread::LooseThread(std::function<void(const std::stop_token&)> work) : end
         run(stop);
         run = nullptr;
         --loose_threads_running;
-        const std::lock_guard lock(end->mutex);
+        const std::scoped_lock lock(end->mutex);
         end->reached = true;
         end->changed.notify_all();
     }).detach();

@@ -18,7 +18,7 @@ public:
     enum class Kind : std::uint8_t { other, settings, seek, probes };
 
     void push(Kind kind, Work work) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         // Probes follow the mouse, so they come between the settings of a drag, and their order is of no
         // account.
         auto last = queue_.end();
@@ -33,7 +33,7 @@ public:
 
     /// The oldest request, or none. With `hold_seek`, a seek that nothing follows stays to be replaced.
     Work pop(bool hold_seek) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (queue_.empty() || (hold_seek && queue_.size() == 1 && queue_.front().kind == Kind::seek))
             return {};
         Work work = std::move(queue_.front().work);

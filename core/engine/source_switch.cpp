@@ -25,7 +25,7 @@ SourceSwitch::SourceSwitch(SourceOpener open, Processor& processor, Recorder& re
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void SourceSwitch::apply(const Settings& settings) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!busy_ && !needs_opening(settings.source)) return pass_on(settings);
     wanted_ = settings;
     busy_ = true;
@@ -34,7 +34,7 @@ void SourceSwitch::apply(const Settings& settings) {
 }
 
 void SourceSwitch::then(std::function<void()> action) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     busy_ ? held_.push_back(std::move(action)) : action();
 }
 
@@ -44,7 +44,7 @@ void SourceSwitch::close() {
     doorbell_->ring();
     thread_.join();
     {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         for (const auto& action : std::exchange(held_, {})) action();
         busy_ = true;
     }
@@ -118,7 +118,7 @@ std::unique_ptr<Source> SourceSwitch::wait_for_source(const SourceSettings& sett
     while (!opening->done) {
         bool overtaken = false;
         {
-            const std::lock_guard lock(mutex_);
+            const std::scoped_lock lock(mutex_);
             overtaken = stop.stop_requested() || (wanted_ && wanted_->source != settings);
         }
         if (overtaken) {

@@ -50,18 +50,18 @@ void StatusBoard::clear_failure() {
 }
 
 bool StatusBoard::is_aborted() const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return batch_ && !facts_.status.failure.empty();
 }
 
 void StatusBoard::count_frame(bool repeated) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     ++facts_.status.frames_processed;
     if (repeated) ++facts_.status.frames_repeated;
 }
 
 void StatusBoard::add_timing(std::span<const TimingRow> rows) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     for (const TimingRow& row : rows) {
         window_.add(row);
         display_drops_ += row.drops.display;
@@ -69,7 +69,7 @@ void StatusBoard::add_timing(std::span<const TimingRow> rows) {
 }
 
 void StatusBoard::begin(std::shared_ptr<Feed> feed) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     facts_.feed.swap(feed);
     facts_.preparing = true;
     facts_.ended = false;

@@ -34,7 +34,7 @@ public:
     /// Calls `use` with the facts, under the lock.
     template <typename Use>
     auto with(Use&& use) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         changed_.notify_all();
         return use(facts_);
     }

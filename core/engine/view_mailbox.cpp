@@ -29,7 +29,7 @@ ViewMailbox::Pending* ViewMailbox::pending_with(std::uint64_t ticket) {
 }
 
 bool ViewMailbox::post(ViewFrame frame, std::optional<TimingRow> row) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const bool was_empty = !newest_;
     frame.ticket = was_empty || row ? ++tickets_ : newest_->ticket;
     if (row) {
@@ -45,12 +45,12 @@ bool ViewMailbox::post(ViewFrame frame, std::optional<TimingRow> row) {
 }
 
 void ViewMailbox::pass(const TimingRow& row) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     pending_.push_back({row});
 }
 
 std::vector<TimingRow> ViewMailbox::take_rows(bool all) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const Clock::time_point overdue = Clock::now() - longest_wait_for_swap;
     std::vector<TimingRow> rows;
     while (!pending_.empty() && (all || pending_.front().ticket == 0 || pending_.front().posted < overdue)) {
@@ -64,7 +64,7 @@ void ViewMailbox::add_trace(const Measurements& frame) {
     TraceRow row{frame.stamp.number, frame.stamp.time};
     row.means.reserve(frame.rois.size());
     for (const RoiMeans& means : frame.rois) row.means.push_back(means.result);
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!accepts_traces_) return;
     if (traces_.size() >= most_trace_rows || traces_.size() * row.means.size() >= most_trace_values) {
         traces_.pop_front();
@@ -73,31 +73,31 @@ void ViewMailbox::add_trace(const Measurements& frame) {
 }
 
 void ViewMailbox::note_applied(const Settings& settings) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     applied_ = settings;
     accepts_traces_ = have_same_traces(wanted_, applied_);
 }
 
 void ViewMailbox::want_traces_for(const Settings& settings) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!have_same_traces(wanted_, settings)) traces_.clear();
     wanted_ = settings;
     accepts_traces_ = have_same_traces(wanted_, applied_);
 }
 
 void ViewMailbox::clear() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     newest_.reset();
     traces_.clear();
 }
 
 std::optional<ViewFrame> ViewMailbox::take() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return std::exchange(newest_, std::nullopt);
 }
 
 void ViewMailbox::report_shown(std::uint64_t ticket, Clock::time_point swapped) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     Pending* shown = pending_with(ticket);
     if (shown == nullptr) return;
     StageTimes& times = shown->row.times;
@@ -114,7 +114,7 @@ void ViewMailbox::report_shown(std::uint64_t ticket, Clock::time_point swapped) 
 std::vector<TraceRow> ViewMailbox::take_traces() {
     std::deque<TraceRow> rows;
     {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         rows.swap(traces_);
     }
     return {std::make_move_iterator(rows.begin()), std::make_move_iterator(rows.end())};

@@ -32,7 +32,7 @@ RowSpool::~RowSpool() {
 }
 
 void RowSpool::append(std::span<const std::byte> record) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (failure_ == 0 && tail_.size() >= spool_block_bytes) spill();
     if (failure_ != 0) {
         ++missing_;
@@ -79,7 +79,7 @@ std::int64_t RowSpool::for_each(const std::function<void(std::span<const std::by
 }
 
 std::string RowSpool::loss() const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (failure_ == 0) return {};
     return fmt::format("The last {} rows could not be kept in {}: {}.", missing_, cache_folder().string(),
                        std::generic_category().message(failure_));

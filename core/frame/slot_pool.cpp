@@ -42,7 +42,7 @@ std::shared_ptr<SlotPool> SlotPool::in_host_memory(std::size_t count, std::size_
 
 void SlotPool::offer(std::size_t index, std::span<std::byte> bytes) {
     {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         free_.push_back({index, bytes});
     }
     offered_.notify_one();

@@ -32,7 +32,7 @@ FrameStore* RecordingQueue::store_if_armed() {
 
 void RecordingQueue::set_source(const SourceInfo& source) {
     std::unique_ptr<FrameStore> old_store;  // Unmapped after the lock is released.
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     source_ = source;
     old_store = std::move(store_);
     store_failure_.clear();
@@ -58,7 +58,7 @@ void RecordingQueue::set_source(const SourceInfo& source) {
 }
 
 std::optional<FrameLease> RecordingQueue::take_slot() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     FrameStore* store = store_if_armed();
     return store ? store->take() : std::nullopt;
 }
@@ -170,7 +170,7 @@ void RecordingQueue::begin_take(std::shared_ptr<RecordingSpan> span, bool is_con
 }
 
 void RecordingQueue::start(const RecordingOptions& options) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (open_take()) return;
     store_failure_.clear();
     last_span_ = std::make_shared<RecordingSpan>(RecordingSpan{options, FrameSelector(options)});
@@ -190,7 +190,7 @@ void RecordingQueue::close(Take& take) {
 }
 
 void RecordingQueue::stop() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (Take* take = open_take()) close(*take);
 }
 
@@ -200,7 +200,7 @@ void RecordingQueue::wait_until_finished() {
 }
 
 void RecordingQueue::set_pre_trigger(Seconds span) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     pre_trigger_ = span;
     if (is_buffering()) return;
     buffer_.clear();
@@ -210,7 +210,7 @@ void RecordingQueue::set_pre_trigger(Seconds span) {
 
 RecordingStatus RecordingQueue::status() const {
     using State = RecordingStatus::State;
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     RecordingStatus status = last_span_ ? last_span_->totals : RecordingStatus();
     status.state = is_buffering() ? State::buffering : State::off;
     if (!takes_.empty()) status.state = open_take() ? State::recording : State::finishing;
@@ -232,12 +232,12 @@ RecordingStatus RecordingQueue::status() const {
 }
 
 std::int64_t RecordingQueue::lost() const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return lost_;
 }
 
 void RecordingQueue::add_marker(const Marker& marker) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (Take* take = open_take()) {
         take->markers.push_back(marker);
     } else if (!buffer_.empty()) {
@@ -251,7 +251,7 @@ void RecordingQueue::note_settings(std::int64_t frame, const Provenance& provena
         if (!notes.empty() && notes.back().frame == frame) notes.pop_back();
         notes.push_back(note);
     };
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     for (const auto& take : takes_) {
         if (!take->takes_news_of(frame)) continue;
         add_to(take->notes);
@@ -262,7 +262,7 @@ void RecordingQueue::note_settings(std::int64_t frame, const Provenance& provena
 }
 
 void RecordingQueue::note_history_restart(std::int64_t frame) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     history_start_ = frame;
     for (const auto& take : takes_) {
         if (take->takes_news_of(frame)) take->account.history_start = frame;
@@ -270,7 +270,7 @@ void RecordingQueue::note_history_restart(std::int64_t frame) {
 }
 
 void RecordingQueue::note_processing_drop(std::int64_t frame) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     last_processing_drop_ = frame;
     for (const auto& take : takes_) {
         if (take->takes_news_of(frame)) take->account.last_processing_drop = frame;
@@ -328,7 +328,7 @@ RecordingQueue::Batch RecordingQueue::wait_for_batch() {
 void RecordingQueue::settle(Batch batch, std::int64_t recorded_so_far) {
     const std::size_t frames = batch.frames.size();
     batch.frames.clear();
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     Take& take = *takes_.front();
     const std::int64_t written = recorded_so_far - std::exchange(take.account.recorded, recorded_so_far);
     take.span->totals.recorded += written;
@@ -338,7 +338,7 @@ void RecordingQueue::settle(Batch batch, std::int64_t recorded_so_far) {
 }
 
 void RecordingQueue::note_disk(const std::filesystem::path& path, std::optional<std::uintmax_t> free_bytes) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const Take& take = *takes_.front();
     RecordingStatus& totals = take.span->totals;
     totals.path = path;
@@ -350,7 +350,7 @@ void RecordingQueue::note_disk(const std::filesystem::path& path, std::optional<
 }
 
 void RecordingQueue::fail(const std::string& failure) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const std::shared_ptr<RecordingSpan> span = takes_.front()->span;
     span->totals.failure = takes_.front()->account.failure = failure;
     for (const auto& take : takes_) {
@@ -365,12 +365,12 @@ void RecordingQueue::fail(const std::string& failure) {
 }
 
 RecordingQueue::Outcome RecordingQueue::outcome() const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return {takes_.front()->account, takes_.front()->is_continued};
 }
 
 void RecordingQueue::retire_take() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     takes_.pop_front();
     progress_.notify_all();
 }

@@ -119,7 +119,7 @@ std::string contents_of_zip_source(zip_source_t* source) {
     std::string bytes(stat.size, '\0');
     const zip_int64_t size = zip_source_read(source, bytes.data(), bytes.size());
     zip_source_close(source);
-    if (size != static_cast<zip_int64_t>(bytes.size())) throw std::bad_alloc();
+    if (size != std::ssize(bytes)) throw std::bad_alloc();
     return bytes;
 }
 

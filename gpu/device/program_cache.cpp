@@ -12,7 +12,7 @@ namespace {
 
 std::optional<cl::Program> from_binary(const cl::Context& context, const cl::Device& device,
                                        const std::string& binary, const std::string& options) try {
-    const cl::Program program(context, {device}, cl::Program::Binaries{{binary.begin(), binary.end()}});
+    cl::Program program(context, {device}, cl::Program::Binaries{{binary.begin(), binary.end()}});
     program.build({device}, options.c_str());
     return program;
 } catch (const cl::Error&) {

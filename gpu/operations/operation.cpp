@@ -78,7 +78,7 @@ public:
     }
 
 private:
-    const cl::Buffer& average(const cl::Buffer& frame, EventLog& log) {
+    cl::Buffer average(const cl::Buffer& frame, EventLog& log) {
         if (!average_) return frame;
         average_->push(frame, averaged_, log);
         return averaged_;

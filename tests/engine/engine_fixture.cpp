@@ -25,11 +25,11 @@ EngineFixture::~EngineFixture() {
 void EngineFixture::start(Engine::Mode mode, std::optional<std::size_t> recorder_memory_bytes) {
     Engine::Callbacks callbacks;
     callbacks.notice = [this](const Notice& notice) {
-        const std::lock_guard lock(mutex);
+        const std::scoped_lock lock(mutex);
         notices.push_back(notice);
     };
     callbacks.settings_refused = [this](const Settings&, const Settings& remaining) {
-        const std::lock_guard lock(mutex);
+        const std::scoped_lock lock(mutex);
         in_force = remaining;
     };
     const SourceOpener open = [fakes = world](const SourceSettings& where, const std::stop_token&) {
@@ -55,7 +55,7 @@ bool EngineFixture::has_processed(std::int64_t frames) const {
 
 bool EngineFixture::was_told(Notice::Level level, std::string_view words) {
     return eventually([&] {
-        const std::lock_guard lock(mutex);
+        const std::scoped_lock lock(mutex);
         return std::ranges::any_of(notices, [&](const Notice& notice) {
             return notice.level == level && notice.text.find(words) != std::string::npos;
         });

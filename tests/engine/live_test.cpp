@@ -44,7 +44,7 @@ protected:
     Settings refusal() {
         std::optional<Settings> remaining;
         eventually([&] {
-            const std::lock_guard lock(mutex);
+            const std::scoped_lock lock(mutex);
             remaining = std::exchange(in_force, std::nullopt);
             return remaining.has_value();
         });

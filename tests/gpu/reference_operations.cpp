@@ -206,8 +206,8 @@ RoiMeans ReferenceRun::roi_means(const RoiMask& mask) const {
     if (!raw) return {};
     if (recipe_.operation == Operation::flow) return {1 / *mean_in(second_, mask), raw};
     if (recipe_.operation != Operation::dff) return {mean_in(result_, mask), raw};
-    const bool pending = recipe_.reference.kind == Reference::Kind::first &&
-                         static_cast<int>(inputs_.size()) < recipe_.reference.count;
+    const bool pending =
+        recipe_.reference.kind == Reference::Kind::first && std::ssize(inputs_) < recipe_.reference.count;
     const double base = *mean_in(second_, mask);
     return {pending || base <= 0 ? std::nullopt : std::optional((*raw - base) / base), raw};
 }

@@ -19,7 +19,7 @@ RecorderRig::RecorderRig(RecorderSetup setup)
     : recorder([&] {
           if (!setup.memory_bytes) setup.memory_bytes = std::size_t{16} << 20;
           setup.report = [this](bool failed, const std::string& text) {
-              const std::lock_guard lock(mutex_);
+              const std::scoped_lock lock(mutex_);
               reports_ += (failed ? "FAILED " : "") + text + '\n';
           };
           return setup;
@@ -55,7 +55,7 @@ RecordingStatus RecorderRig::finish() {
 }
 
 std::string RecorderRig::reports() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return reports_;
 }
 

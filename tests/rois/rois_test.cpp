@@ -193,6 +193,7 @@ TEST(RoiFile, DamageIsNamed) {
 
 TEST(RoiLimits, CountAndUnpackedSize) {
     std::vector<std::pair<std::string, std::string>> files;
+    files.reserve(max_rois);
     for (std::size_t i = 0; i < max_rois; ++i)
         files.emplace_back(fmt::format("{}.roi", i), encode_roi(square("a")));
     EXPECT_EQ(parse_rois(zip_of(files), "set.zip").back().name, "a-4096");

@@ -209,8 +209,8 @@ TEST(RawPixels, UnpacksGreysUnshifted) {
 TEST(RawPixels, ColourArrivesAsRedGreenBlue) {
     EXPECT_EQ(unpacked<std::uint8_t>("BGR8", {1, 1}, {1, 2, 3}), (std::vector{3, 2, 1}));
     for (const std::string tile : {"RGGB", "GRBG", "GBRG", "BGGR"}) {
-        std::vector<std::uint8_t> mosaic;
-        for (std::size_t i = 0; i < 16; ++i) mosaic.push_back(tile[i / 4 % 2 * 2 + i % 2]);
+        std::vector<std::uint8_t> mosaic(16);
+        for (std::size_t i = 0; i < mosaic.size(); ++i) mosaic[i] = tile[i / 4 % 2 * 2 + i % 2];
         const auto rgb = unpacked<std::uint8_t>("Bayer" + tile.substr(0, 2) + "8", {4, 4}, mosaic);
         EXPECT_EQ(std::string(rgb.begin() + 15, rgb.begin() + 21), "RGBRGB") << tile;
     }

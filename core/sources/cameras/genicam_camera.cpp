@@ -203,6 +203,7 @@ std::vector<CameraListing> search_genicam_cameras() {
     const auto text = [](const char* given) { return given != nullptr ? given : ""; };
     arv_update_device_list();
     std::vector<CameraListing> cameras;
+    cameras.reserve(arv_get_n_devices());
     for (unsigned i = 0; i < arv_get_n_devices(); ++i) {
         cameras.push_back({std::string(genicam_prefix) + text(arv_get_device_id(i)),
                            fmt::format("{} {} ({})", text(arv_get_device_vendor(i)),

@@ -133,7 +133,7 @@ std::vector<std::unique_ptr<V4l2Device>> open_cameras_like(const V4l2Identity& w
                 other.node == wanted.node) {
                 found.push_back(std::move(device));
             }
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): forbidden, or only half plugged in
+        } catch (const Error&) {  // Forbidden, or only half plugged in.
         }
     }
     return found;

@@ -39,7 +39,7 @@ void BlockingWorker::abandon(Clock::duration patience) {
 
 void BlockingWorker::post(std::function<void()> job) {
     {
-        const std::lock_guard lock(queue_->mutex);
+        const std::scoped_lock lock(queue_->mutex);
         queue_->jobs.push_back(std::move(job));
     }
     queue_->posted.notify_one();
