@@ -79,13 +79,14 @@ QPalette palette_of(const Theme& colours) {
     return palette;
 }
 
+/// Without a margin on dock separators, Qt 6.4 abandons a widget each time a dock is hidden.
 QString style_sheet_of(const Theme& colours) {
     return QString(R"(
         QToolBar { border: none; border-bottom: 1px solid %1; background: %2; padding: 2px; spacing: 2px; }
         QToolBar::separator { background: %1; width: 1px; margin: 6px; }
         QStatusBar { border-top: 1px solid %1; }
         QStatusBar::item { border: none; }
-        QMainWindow::separator { background: %1; width: 1px; height: 1px; }
+        QMainWindow::separator { background: %1; width: 1px; height: 1px; margin: 2px; }
         QDockWidget::title { padding: 3px 10px; }
         QTabBar::tab { background: none; color: %3; padding: 7px 5px; border-bottom: 1px solid %1; }
         QTabBar::tab:selected { color: %4; border-bottom: 2px solid %5; }

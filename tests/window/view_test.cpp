@@ -66,6 +66,21 @@ protected:
 
 INSTANTIATE_TEST_SUITE_P(Both, View, ::testing::Bool(), view_name);
 
+TEST(Docks, ShowingAndHidingThemLeavesNoWidgetsBehind) {
+    LiveWindow live(small_demo());
+    const auto widgets_after_a_round = [&] {
+        for (QDockWidget* dock : live.window.findChildren<QDockWidget*>()) {
+            for (const bool visible : {true, false}) {
+                dock->setVisible(visible);
+                QCoreApplication::processEvents();
+            }
+        }
+        return live.window.findChildren<QWidget*>(Qt::FindDirectChildrenOnly).size();
+    };
+    const auto first = widgets_after_a_round();
+    EXPECT_EQ(widgets_after_a_round(), first);
+}
+
 TEST_P(View, SwitchesStrategiesWhileRunningAndExportsTheLog) {
     const KnownMovie movie;
     LiveWindow live(movie.settings(), setup());
