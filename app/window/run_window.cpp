@@ -13,6 +13,7 @@
 #include "app/signals.h"
 #include "app/window/remembered_settings.h"
 #include "core/base/error.h"
+#include "core/base/heap.h"
 #include "core/base/whole_file.h"
 #include "core/exports/output_guard.h"
 #include "gpu/open_pipeline.h"
@@ -72,6 +73,7 @@ void quit_when_asked(ui::LiveModel& model, QWidget& window, std::optional<Second
 
 int run_window(const Options& options, int& argc, char** argv) {
     const auto started = Clock::now();
+    share_one_heap();
     RememberedSettings remembered;
     const Settings wanted = options.over(remembered.settings());
     require_display();

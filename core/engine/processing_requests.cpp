@@ -1,8 +1,7 @@
-#include <malloc.h>
-
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/heap.h"
 #include "core/engine/file_traces.h"
 #include "core/engine/processing.h"
 
@@ -25,7 +24,7 @@ void Processing::apply(const Settings& settings, const std::shared_ptr<Feed>& fe
         keeper_.pipeline().restart_history();
         keeper_.pipeline().restart_baseline();
         keeper_.pipeline().retake_contrast();
-        malloc_trim(0);  // The last source's memory lies in the heap of a thread that has ended.
+        trim_heap();
     } else if (lost_history && can_play()) {
         playback_.restore_history(keeper_.pipeline(), keeper_.job().recipe);
         contrast_is_due_ = playback_.is_catching_up();

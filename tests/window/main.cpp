@@ -2,9 +2,11 @@
 
 #include <QApplication>
 
+#include "core/base/heap.h"
 #include "tests/support/files.h"
 
 int main(int argc, char** argv) {
+    ringscope::share_one_heap();
     ::testing::InitGoogleTest(&argc, argv);
     const ringscope::test::TempDir home;
     for (const char* folder : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"})

@@ -13,11 +13,13 @@
 namespace ringscope::test {
 namespace {
 
+/// Without the pages of libraries and other files, which the system takes back whenever it likes.
 double resident_megabytes() {
     double size = 0;
     double resident = 0;
-    std::ifstream("/proc/self/statm") >> size >> resident;
-    return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
+    double from_files = 0;
+    std::ifstream("/proc/self/statm") >> size >> resident >> from_files;
+    return (resident - from_files) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
 /// Changes one thing at a time, as a restless user would. Some changes are refused, which is part of it.
