@@ -17,7 +17,8 @@ namespace {
 
 using Command = CommandLine::Command;
 
-constexpr std::array option_group_titles{"Source", "Correct", "Operate", "Show", "Transfer"};
+constexpr std::array option_group_titles{"Source",  "Channels", "Correct",  "Traces",
+                                         "Operate", "Show",     "Transfer", "Connect"};
 
 /// Declares the commands, and collects the text of every option by its name.
 class CommandParser {

@@ -4,6 +4,7 @@
 
 #include "core/exports/provenance.h"
 #include "core/files/output_path.h"
+#include "core/pipeline/projections.h"
 #include "core/pipeline/result.h"
 #include "core/timing/timing_row.h"
 
@@ -20,6 +21,8 @@ public:
     // An export gets one of these for each frame.
     virtual void take(const FrameResult& /*result*/) {}
     virtual void take_timing(const TimingRow& /*row*/) {}
+    /// Comes once, after the last frame, if the export's kind asks for it.
+    virtual void take_projections(const Projections& /*projections*/) {}
 
     /// Puts every frame so far into the file, where it outlives the program. Throws FileGone too.
     virtual void flush() = 0;

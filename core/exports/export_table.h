@@ -29,6 +29,7 @@ struct ExportKind {
     Input input = Input::numbers;
     Output::Kind files = Output::Kind::table;
     MenuEntry menu;
+    bool wants_projections = false;
 };
 
 std::span<const ExportKind> export_table();

@@ -44,6 +44,13 @@ struct Reference {
     ChosenStep step() const;
 };
 
+struct Motion {
+    int max_shift_px = 20;
+    int template_frames = 30;    ///< Without a template_image.
+    SharedImage template_image;  ///< Raw, of the source's size and of any type.
+    bool operator==(const Motion&) const = default;
+};
+
 /// ProcessSettings with the defaults chosen, the files loaded and everything checked against the source.
 struct Recipe {
     FrameFormat source;
@@ -57,6 +64,10 @@ struct Recipe {
     Operation operation = Operation::none;
     Reference reference;  ///< Left at its default if the operation uses none.
     int window = 0;       ///< Odd for the spatial operations.
+    std::optional<Motion> motion;
+    std::optional<RoiMask> background;  ///< On the result's pixels.
+    std::vector<Rect> channel_areas;    ///< As in SourceInfo.
+    Combination combination = Combination::merge;
     bool operator==(const Recipe&) const = default;
 
     FrameFormat cropped_format() const { return {crop ? crop->size() : source.size, source.pixel}; }

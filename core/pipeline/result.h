@@ -65,7 +65,17 @@ struct ChannelSummary {
 struct RoiMeans {
     std::optional<double> result;  ///< The trace. Empty with no usable pixel, or no baseline yet.
     std::optional<double> raw;  ///< Of what the operation took in: corrected, binned, filtered and averaged.
+    std::optional<double> neuropil;  ///< As `raw`, over the ring around the ROI. Only with `--neuropil`.
     bool operator==(const RoiMeans&) const = default;
+};
+
+/// How far the scene has moved from the template, in the source's pixels, +x right and +y down.
+struct Shift {
+    double dx = 0;
+    double dy = 0;
+    std::optional<double> score;  ///< The normalised correlation. Empty if the frame could not be matched.
+    bool at_limit = false;        ///< An axis was clamped to the search limit.
+    bool operator==(const Shift&) const = default;
 };
 
 /// True values at one pixel of the result.
@@ -85,11 +95,12 @@ struct Measurements {
     std::uint32_t threshold_pixels = 0;
     bool repeated = false;           ///< The cropped raw frame equals the one before, bit for bit.
     bool baseline_pending = false;   ///< A `first:N` reference has fewer than N frames so far.
-    std::vector<RoiMeans> rois;      ///< In the order of Job::masks.
+    std::vector<RoiMeans> rois;      ///< In the order of Job::masks; in a merge, each channel of each.
     std::vector<ProbeValue> probes;  ///< Those of Extras::probes that lie inside the result.
     StageTimes times;                ///< Up to the readable result.
     Strategy upload = Strategy::copy;
     Strategy output = Strategy::copy;
+    std::optional<Shift> shift;  ///< With motion correction.
 };
 
 struct FrameResult {

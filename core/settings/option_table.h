@@ -10,7 +10,7 @@
 
 namespace ringscope {
 
-enum class OptionGroup : std::uint8_t { source, correct, operate, show, transfer };
+enum class OptionGroup : std::uint8_t { source, channels, correct, traces, operate, show, transfer, connect };
 enum class OptionKind : std::uint8_t { text, number, toggle };
 
 /// One setting, under the name that it has on the command line, in presets and in remembered settings.

@@ -12,6 +12,17 @@
 
 namespace ringscope {
 
+constexpr int max_channels = 4;
+
+/// How a source's frames hold several channels.
+struct ChannelLayout {
+    enum class Kind : std::uint8_t { listed, interleaved, left_right, top_bottom };
+    Kind kind = Kind::listed;
+    int count = 2;
+    std::vector<int> listed;  ///< Kind::listed: `count` of a file's channels.
+    bool operator==(const ChannelLayout&) const = default;
+};
+
 /// What to open. An empty value leaves the choice to the source.
 struct SourceSettings {
     std::string location = "demo";
@@ -28,7 +39,11 @@ struct SourceSettings {
     std::optional<double> frame_interval_s;
     std::optional<YuvRange> yuv_range;
     std::optional<CaptureRoute> capture;  ///< How a V4L2 camera's frames are taken from its driver.
+    std::optional<ChannelLayout> channels;
+    std::string pair;  ///< A second file, which is the second channel.
     bool operator==(const SourceSettings&) const = default;
+
+    int channel_count() const { return channels ? channels->count : pair.empty() ? 1 : 2; }
 };
 
 struct ReferenceSettings {
@@ -40,6 +55,24 @@ struct ReferenceSettings {
     std::string file;              ///< file
     bool operator==(const ReferenceSettings&) const = default;
 };
+
+enum class MotionModel : std::uint8_t { none, rigid };
+
+/// What frames are matched against: an image file, or else the mean of the first frames.
+struct MotionTemplate {
+    int first_frames = 30;
+    std::string file;
+    bool operator==(const MotionTemplate&) const = default;
+};
+
+struct MotionSettings {
+    MotionModel model = MotionModel::none;
+    std::optional<int> max_shift_px;
+    std::optional<MotionTemplate> match_to;
+    bool operator==(const MotionSettings&) const = default;
+};
+
+enum class Combination : std::uint8_t { merge, ratio, regress };
 
 /// What decides the result's values.
 struct ProcessSettings {
@@ -53,7 +86,42 @@ struct ProcessSettings {
     std::optional<ReferenceSettings> reference;  ///< Empty: the operation's default.
     std::optional<int> window;                   ///< Empty: the operation's default.
     std::optional<ChosenStep> filter;            ///< One of `filters`.
+    MotionSettings motion;
+    std::string background;  ///< The name of the ROI whose mean is subtracted from every pixel.
+    bool skip_repeats = false;
+    Combination combination = Combination::merge;  ///< Of several channels.
     bool operator==(const ProcessSettings&) const = default;
+};
+
+/// F0 as a percentile of a trace's own values.
+struct TraceBaseline {
+    double percentile = 10;
+    int frames = 300;
+    bool centred = false;  ///< The frames lie on both sides, and not only before.
+    bool operator==(const TraceBaseline&) const = default;
+};
+
+/// What makes traces and events of ROI means. None of it changes a pixel.
+struct TraceSettings {
+    std::optional<double> neuropil;
+    std::optional<TraceBaseline> baseline;
+    std::optional<double> event_threshold;
+    bool operator==(const TraceSettings&) const = default;
+};
+
+/// When an ROI's trace calls for a stimulus. Where that is sent is no setting, so that no file can arm an
+/// output.
+struct TriggerSettings {
+    struct Rule {
+        std::string roi;
+        bool rising = true;
+        double threshold = 0;
+        bool operator==(const Rule&) const = default;
+    };
+    std::optional<Rule> rule;
+    std::optional<double> hysteresis;
+    std::optional<double> refractory_s;
+    bool operator==(const TriggerSettings&) const = default;
 };
 
 /// How the result is shown. None of it changes a value.
@@ -94,6 +162,9 @@ struct Settings {
     /// With a recording that is opened as recorded: its changes, each at its frame. The processing, the
     /// display and the ROIs above are then those of one of its frames. See core/replay/replay.h.
     std::shared_ptr<const Replay> replay;
+    TraceSettings traces;
+    TriggerSettings trigger;
+    std::string also;  ///< The location of a second camera, which has a stream and settings of its own.
     bool operator==(const Settings&) const = default;
 };
 

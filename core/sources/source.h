@@ -40,6 +40,9 @@ struct SourceInfo {
     bool seekable = false;
     int slots_held = 0;  ///< Slots that the source keeps between reads, queued in a camera's driver.
     std::optional<int> stated_maximum;  ///< The largest value that a camera says it sends.
+    /// With several channels, a frame is one whole set of them, and these say where each lies in it. They
+    /// have one size. Empty with one channel.
+    std::vector<Rect> channel_areas;
 
     std::optional<double> pixel_height_um() const {
         return pixel_size_um ? std::optional(*pixel_size_um * pixel_aspect) : std::nullopt;

@@ -2,33 +2,10 @@
 
 #include "core/base/error.h"
 #include "core/settings/limits.h"
-#include "core/settings/option_table.h"
+#include "core/settings/option_set.h"
 
 namespace ringscope {
 namespace {
-
-/// Refuses a setting in the words of the command line: "--bin 0: expected 1 to 64."
-class SettingsCheck {
-public:
-    explicit SettingsCheck(const Settings& settings) : settings_(settings) {}
-
-    void expect(bool holds, std::string_view name, std::string_view expected) const {
-        if (holds) return;
-        throw UsageError(
-            fmt::format("--{} {}: expected {}.", name, option_named(name).print(settings_), expected));
-    }
-
-    void within(std::string_view name, std::optional<double> value, double lo, double hi) const {
-        if (value && !(*value >= lo && *value <= hi)) expect(false, name, fmt::format("{} to {}", lo, hi));
-    }
-
-    void allowed(std::string_view name, double value, const Parameter& parameter) const {
-        if (!parameter.allows(value)) expect(false, name, parameter.expected());
-    }
-
-private:
-    const Settings& settings_;
-};
 
 void check_source_settings(const SettingsCheck& check, const SourceSettings& source) {
     if (const auto size = source.size) {
@@ -87,8 +64,7 @@ void check_display_settings(const SettingsCheck& check, const DisplaySettings& d
 
 }  // namespace
 
-void check_settings(const Settings& settings) {
-    const SettingsCheck check(settings);
+void check_basic_settings(const SettingsCheck& check, const Settings& settings) {
     check_source_settings(check, settings.source);
     check_process_settings(check, settings.process);
     check_display_settings(check, settings.display);
