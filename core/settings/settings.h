@@ -150,6 +150,25 @@ struct TransferSettings {
     bool operator==(const TransferSettings&) const = default;
 };
 
+/// What a figure shows under its ROIs: whichever projection shows the tissue, or one of the result.
+enum class FigureImage : std::uint8_t { tissue, mean, max, std, correlation };
+
+/// What is drawn onto snapshots and movies.
+struct FrameAnnotations {
+    bool scale_bar = false;
+    bool colour_bar = false;
+    bool time = false;
+    bool operator==(const FrameAnnotations&) const = default;
+};
+
+/// How saved pictures look. None of it changes the view or a number.
+struct PictureSettings {
+    FrameAnnotations annotations;
+    FigureImage figure_image = FigureImage::tissue;
+    std::vector<int> figure_rois;  ///< The numbers, from 1 and in order, of those with a trace. Empty: all.
+    bool operator==(const PictureSettings&) const = default;
+};
+
 struct Replay;
 
 /// The one value that the panels, the command line and presets share.
@@ -165,6 +184,7 @@ struct Settings {
     TraceSettings traces;
     TriggerSettings trigger;
     std::string also;  ///< The location of a second camera, which has a stream and settings of its own.
+    PictureSettings pictures;
     bool operator==(const Settings&) const = default;
 };
 
