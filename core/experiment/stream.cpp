@@ -146,7 +146,10 @@ void Stream::add_marker(const std::string& label) {
         if (!newest) return std::nullopt;
         return facts.status.markers.emplace_back(Marker{newest->number, newest->time, label});
     });
-    if (marker) shared_->recorder.add_marker(*marker);
+    if (!marker) return;
+    shared_->recorder.add_marker(*marker);
+    report_if_dropped(
+        processor_.post([marker](Processor& processor) { processor.sinks().note_marker(*marker); }));
 }
 
 void Stream::set_camera_property(std::string_view name, const PropertyValue& value) {

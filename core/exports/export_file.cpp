@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
+
+#include "core/replay/replay.h"
 
 namespace ringscope {
 
@@ -40,9 +43,16 @@ void ExportFile::take_frame(std::int64_t frame, const Step& write) {
 void ExportFile::save_changed_document() {
     if (!document_changed_ || !format_->has_file()) return;
     document_->root()["finished"] = false;
-    document_->save_beside(*path_);
+    save_document();
     document_changed_ = false;
     has_saved_document_ = true;
+}
+
+void ExportFile::save_document() {
+    if (!markers_.empty()) document_->root()["markers"] = nlohmann::ordered_json::array();
+    for (const auto& [frame, marker] : markers_)
+        document_->root()["markers"].push_back({{"frame", frame}, {"label", marker.label}});
+    document_->save_beside(*path_);
 }
 
 void ExportFile::open(const ExportKind& kind, const std::filesystem::path& path, bool overwrite,
@@ -53,6 +63,7 @@ void ExportFile::open(const ExportKind& kind, const std::filesystem::path& path,
         document_.emplace(at_start);
         format_ = kind.make(*path_, overwrite);
         format_->note_change(at_start);
+        note_markers_of(at_start);
         save_changed_document();
         // The last version of the document is about as long as the first, which holds the ROIs.
         constexpr std::size_t room_for_changes = std::size_t{32} << 10;
@@ -64,10 +75,25 @@ void ExportFile::note_change(std::int64_t frame, const Provenance& provenance) {
     if (progress_.failed) return;
     attempt([&] {
         format_->note_change(provenance);
+        note_markers_of(provenance);
         document_changed_ = true;
         if (progress_.saved > 0 || !unsaved_frames_.empty()) return document_->note_change(frame, provenance);
         document_.emplace(provenance);
     });
+}
+
+void ExportFile::note_marker(const Marker& marker) {
+    const auto [first, last] = markers_.equal_range(marker.frame);
+    if (!format_ || std::any_of(first, last, [&](const auto& known) { return known.second == marker; }))
+        return;
+    markers_.emplace(marker.frame, marker);
+    document_changed_ = true;
+    attempt([&] { format_->note_marker(marker); });
+}
+
+void ExportFile::note_markers_of(const Provenance& provenance) {
+    if (!provenance.settings.replay) return;
+    for (const Marker& marker : provenance.settings.replay->markers) note_marker(marker);
 }
 
 void ExportFile::take(const FrameResult& result) {
@@ -108,7 +134,7 @@ void ExportFile::finish(const std::string& shortfall) {
     root["last_frame"] = progress_.saved > 0 ? Json(progress_.last_frame.load()) : Json();
     root["failure"] = failure_.empty() ? Json() : Json(failure_);
     reserve_.reset();
-    if (has_file) attempt([&] { document_->save_beside(*path_); });
+    if (has_file) attempt([&] { save_document(); });
     final_path_ = path_->now();
 }
 

@@ -28,6 +28,8 @@ public:
               const Provenance& at_start);
 
     void note_change(std::int64_t frame, const Provenance& provenance);
+    /// A replay's markers need no call, and one that is known already changes nothing.
+    void note_marker(const Marker& marker);
     void take(const FrameResult& result);
     void take_timing(const TimingRow& row);
     /// Lists these frames, both included, as missing from the export.
@@ -47,7 +49,9 @@ private:
     void attempt(const Step& step);
     template <typename Step>
     void take_frame(std::int64_t frame, const Step& write);
+    void note_markers_of(const Provenance& provenance);
     void save_changed_document();
+    void save_document();
 
     std::optional<OutputPath> path_;
     std::filesystem::path final_path_;
@@ -55,6 +59,7 @@ private:
     std::unique_ptr<ExportFormat> format_;
     std::optional<DiskReserve> reserve_;
     std::deque<std::int64_t> unsaved_frames_;
+    std::multimap<std::int64_t, Marker> markers_;  ///< By frame.
     Clock::time_point flushed_ = Clock::now();
     Progress progress_;
     std::string failure_;

@@ -6,6 +6,7 @@
 #include "core/files/output_path.h"
 #include "core/pipeline/projections.h"
 #include "core/pipeline/result.h"
+#include "core/recording/recording.h"
 #include "core/timing/timing_row.h"
 
 namespace ringscope {
@@ -18,6 +19,8 @@ public:
 
     /// What is in force for the frames that follow. It comes before the first.
     virtual void note_change(const Provenance& /*provenance*/) {}
+    /// Each marker comes once, at any time before `finish`. Its frame may lie outside the export.
+    virtual void note_marker(const Marker& /*marker*/) {}
     // An export gets one of these for each frame.
     virtual void take(const FrameResult& /*result*/) {}
     virtual void take_timing(const TimingRow& /*row*/) {}

@@ -37,6 +37,7 @@ std::span<const ExportKind> export_table();
 struct ExportRequest {
     std::map<std::string_view, std::filesystem::path> paths;  ///< By ExportKind::name.
     bool overwrite = false;
+    std::vector<Marker> markers;  ///< Those that another stream has for the same file.
 };
 
 std::vector<Output> outputs_of(const ExportRequest& request);

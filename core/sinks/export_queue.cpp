@@ -140,7 +140,9 @@ bool ExportQueue::admit(std::int64_t frame, std::size_t bytes) {
 
 void ExportQueue::enqueue(std::function<void(Writer&)> write) {
     worker_.post([writer = writer_, change = std::exchange(unsent_change_, nullptr),
-                  write_row = std::move(write), before = offered_ - 1, frame = last_frame_, wakes = !live_] {
+                  markers = std::exchange(unsent_markers_, {}), write_row = std::move(write),
+                  before = offered_ - 1, frame = last_frame_, wakes = !live_] {
+        for (const Marker& marker : markers) writer->file.note_marker(marker);
         if (writer->cut_short) return;
         if (change) writer->file.note_change(change->frame, change->provenance);
         writer->account_for(before, frame - 1);
@@ -154,7 +156,9 @@ void ExportQueue::enqueue(std::function<void(Writer&)> write) {
 void ExportQueue::end_because(std::string_view trouble) {
     if (std::exchange(ended_, true)) return;
     last_progress_ = Clock::now();
-    worker_.post([writer = writer_, path = path_, offered = offered_, last = last_frame_, trouble] {
+    worker_.post([writer = writer_, path = path_, offered = offered_, last = last_frame_, trouble,
+                  markers = std::exchange(unsent_markers_, {})] {
+        for (const Marker& marker : markers) writer->file.note_marker(marker);
         writer->account_for(offered, last);
         const std::string_view slow = writer->cut_short ? "Ringscope quit" : "it could not keep up";
         const std::string_view cause = writer->lost > 0 ? slow : trouble;

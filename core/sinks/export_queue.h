@@ -29,6 +29,8 @@ public:
     void end() override { end_because({}); }
     bool poll() override;
 
+    /// It reaches the export with the next frame, or at its end.
+    void note_marker(const Marker& marker) { unsent_markers_.push_back(marker); }
     /// Whether the next frame of a file must wait for this export.
     bool holds_back_source() const { return !live_ && !ended_ && worker_.backlog() >= limit_; }
     bool is_running() const { return !ended_; }
@@ -54,6 +56,7 @@ private:
     Worker worker_;
 
     std::shared_ptr<const Change> unsent_change_;
+    std::vector<Marker> unsent_markers_;
     std::shared_ptr<SlotPool> images_;
     std::size_t image_bytes_ = 0;
     std::size_t limit_ = Pipeline::max_in_flight;  ///< Until the first frame shows how large they are.

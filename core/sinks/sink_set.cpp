@@ -27,6 +27,7 @@ void SinkSet::open_exports() {
         if (!request.paths.contains(kind.name)) continue;
         const ExportQueue::Setup setup{kind, request.paths.at(kind.name), request.overwrite, wake_};
         exports_.push_back(std::make_unique<ExportQueue>(setup, *last_change_, notices_));
+        for (const Marker& marker : request.markers) exports_.back()->note_marker(marker);
     }
 }
 

@@ -18,6 +18,7 @@ public:
     /// The files are created once there is a Change, so a run that cannot begin leaves none.
     void start_exports(ExportRequest request, std::int64_t first_frame);
     void finish_exports();
+    void note_marker(const Marker& marker) { tell_exports(&ExportQueue::note_marker, marker); }
     /// Ends the exports, and waits for them as ExportQueue::hurry says. Any thread, so that they can be
     /// completed while processing hangs.
     void close_exports(bool at_all_costs);
