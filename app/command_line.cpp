@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "app/second_camera_options.h"
 #include "core/base/error.h"
 #include "core/exports/output_guard.h"
 #include "core/rois/roi_file.h"
@@ -135,6 +136,11 @@ private:
                    "Use the file's own settings, ROIs and changes; other options override them");
         add_switch(app, "Source", "no-as-recorded", "Do not, in the window either");
         add_settings(app);
+        add_text(app, "Channels", "also", "SOURCE", "A second camera, recorded with the first");
+        app.add_option("--also-set", also_set_, "One of these options for the second camera, such as fps=15")
+            ->type_name("NAME=VALUE")
+            ->group("Channels")
+            ->allow_extra_args(false);
         add_text(app, "Save", "record", "FILE.tif", "The raw frames");
         add_text(app, "Save", "every", "SECONDS", "Record a time-lapse");
         for (const ExportKind& kind : export_table())
@@ -194,6 +200,7 @@ private:
         load_roi_option(options);
         options.saves_settings = has("save-settings");
         load_recorded(options);
+        options.also = second_camera_options(text("also"), also_set_, options.opens_as_recorded);
         return options;
     }
 
@@ -249,6 +256,7 @@ private:
         if (has("screenshot")) outputs.push_back({path("screenshot")});
         if (has("save-settings")) outputs.push_back({saved_settings_path(settings.source.location)});
         std::vector<std::filesystem::path> inputs = inputs_of(settings);
+        if (options.also) add_second_camera_files(options, outputs, inputs);
         if (has("rois")) inputs.push_back(path("rois"));
         if (options.recorded && !has("save-settings"))
             inputs.push_back(saved_settings_path(settings.source.location));
@@ -260,6 +268,7 @@ private:
     CLI::App app_{"Shows a camera or a recording live, processed on the GPU.", "ringscope"};
     Command command_ = Command::window;
     std::map<std::string, std::string> texts_;
+    std::vector<std::string> also_set_;
 };
 
 }  // namespace

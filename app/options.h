@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -25,6 +26,8 @@ struct Options {
 
     ExportRequest exports;
     std::optional<RecordingOptions> recording;
+
+    std::shared_ptr<const Options> also;  ///< The source and settings of a second camera.
 
     std::optional<Seconds> quit_after;
     std::filesystem::path screenshot;  ///< Known to be free, or to be overwritten.

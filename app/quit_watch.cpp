@@ -11,12 +11,12 @@ namespace ringscope {
 
 using namespace std::chrono_literals;
 
-QuitWatch::QuitWatch(Stream& stream) : stream_(stream) {
+QuitWatch::QuitWatch(Experiment& experiment) : experiment_(experiment) {
     worker_.repeat([this] { return look(); });
 }
 
 QuitWatch::~QuitWatch() {
-    stream_.finish();
+    experiment_.finish();
     worker_.finish();
     if (is_waiting_) force_exit_after(5);
 }
@@ -29,10 +29,18 @@ Clock::duration QuitWatch::look() {
         asked_ = now;
         exit_at_ = now + 8500ms;
     }
-    wait_for_recording(stream_.status().recording);
-    if (now - *asked_ > 4s && !std::exchange(has_abandoned_, true)) stream_.abandon();
+    RecordingStatus last_to_end;
+    for (const auto& stream : experiment_.streams()) {
+        const RecordingStatus recording = stream->status().recording;
+        if (recording.state > last_to_end.state) last_to_end = recording;
+    }
+    wait_for_recording(last_to_end);
+    if (now - *asked_ > 4s && !std::exchange(has_abandoned_, true)) {
+        experiment_.stop_recording();
+        for (const auto& stream : experiment_.streams()) stream->abandon();
+    }
     if (now > exit_at_)
-        exit_at_once(stream_,
+        exit_at_once(experiment_,
                      "Quit without waiting for processing, the window or a disk, which does not respond.");
     return pause;
 }
@@ -52,9 +60,11 @@ void QuitWatch::wait_for_recording(const RecordingStatus& recording) {
                     recording.path.string()));
 }
 
-void exit_at_once(Stream& stream, std::string_view last_words) {
-    for (const Notice& notice : stream.take_notices()) {
-        if (notice.level == Notice::Level::error) print_message(notice.text);
+void exit_at_once(const Experiment& experiment, std::string_view last_words) {
+    for (const auto& stream : experiment.streams()) {
+        for (const Notice& notice : stream->take_notices()) {
+            if (notice.level == Notice::Level::error) print_message(notice.text);
+        }
     }
     print_message(last_words);
     std::_Exit(EXIT_FAILURE);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/experiment/stream.h"
+#include "core/experiment/experiment.h"
 
 namespace ringscope {
 
@@ -12,14 +12,14 @@ constexpr std::string_view nothing_was_recorded =
 /// watch then says so.
 class QuitWatch {
 public:
-    explicit QuitWatch(Stream& stream);
-    ~QuitWatch();  ///< Finishes the stream.
+    explicit QuitWatch(Experiment& experiment);
+    ~QuitWatch();  ///< Finishes the experiment.
 
 private:
     Clock::duration look();
     void wait_for_recording(const RecordingStatus& recording);
 
-    Stream& stream_;
+    Experiment& experiment_;
     std::optional<Clock::time_point> asked_;
     Clock::time_point exit_at_;
     bool has_abandoned_ = false;
@@ -28,8 +28,8 @@ private:
     Worker worker_{"quit"};
 };
 
-/// Prints the stream's errors that nobody has collected and then `last_words`, and ends the program at once,
+/// Prints the errors that nobody has collected and then `last_words`, and ends the program at once,
 /// with status 1.
-[[noreturn]] void exit_at_once(Stream& stream, std::string_view last_words);
+[[noreturn]] void exit_at_once(const Experiment& experiment, std::string_view last_words);
 
 }  // namespace ringscope

@@ -16,10 +16,30 @@ constexpr std::chrono::milliseconds refresh_interval{100};
 
 }  // namespace
 
-LiveModel::LiveModel(PipelineFactory make_pipeline, StreamSetup setup) {
+LiveModel::LiveModel(PipelineFactory make_pipeline, StreamSetup setup)
+    : experiment_(std::make_shared<Experiment>()) {
     setup.make_pipeline = std::move(make_pipeline);
+    join_experiment(std::move(setup));
+}
+
+LiveModel::LiveModel(LiveModel* first)
+    : QObject(first), experiment_(first->experiment_), is_second_camera_(true) {
+    join_experiment(first->stream().setup());
+    connect(this, &LiveModel::noticed, first, [this, first](const Notice& notice) {
+        // Once it is closed, it has no place of its own for messages.
+        if (first->second_camera_ != this) return emit first->noticed(of_second_camera(notice));
+        emit first->second_camera_noticed(of_second_camera(notice));
+    });
+}
+
+// The stream calls back, so it must not outlive this model in an experiment that does.
+LiveModel::~LiveModel() {
+    experiment_->remove(member_);
+}
+
+void LiveModel::join_experiment(StreamSetup setup) {
     setup.frame_ready = [this] { post([this] { emit frame_ready(); }); };
-    experiment_.add_stream(std::move(setup));
+    member_ = experiment_->add(std::move(setup));
 
     auto* timer = new QTimer(this);
     connect(timer, &QTimer::timeout, this, &LiveModel::refresh);
@@ -27,8 +47,31 @@ LiveModel::LiveModel(PipelineFactory make_pipeline, StreamSetup setup) {
 }
 
 void LiveModel::finish() {
-    experiment_.finish();
+    experiment_->finish();
     give_out_notices();
+    if (second_camera_ != nullptr) second_camera_->give_out_notices();
+}
+
+LiveModel& LiveModel::add_second_camera() {
+    if (second_camera_ != nullptr) return *second_camera_;
+    second_camera_ = new LiveModel(this);
+    if (experiment_->is_recording())
+        notify(Notice::Level::warning,
+               "The second camera is not part of the recording that is running. It will be of the next.");
+    emit second_camera_changed();
+    return *second_camera_;
+}
+
+void LiveModel::close_second_camera() {
+    LiveModel* closed = std::exchange(second_camera_, nullptr);
+    if (closed == nullptr) return;
+    emit second_camera_changed();
+    experiment_->remove(closed->member_);
+    run_in_background([member = closed->member_] { member->stream.finish(); },
+                      [closed] {
+                          closed->give_out_notices();
+                          closed->deleteLater();
+                      });
 }
 
 void LiveModel::set_settings(const Settings& settings) {
@@ -112,6 +155,7 @@ std::optional<ViewFrame> LiveModel::take_frame() {
 }
 
 void LiveModel::refresh() {
+    if (second_camera_ != nullptr) experiment_->end_recordings_together();
     const StreamStatus before = std::exchange(status_, stream().status());
     background_.remove_if([](const Worker& worker) { return worker.backlog() == 0; });
     give_out_notices();

@@ -22,6 +22,7 @@ class LiveModel : public QObject {
 public:
     /// Nothing runs until the first set_settings, so that exports and a recording can cover every frame.
     explicit LiveModel(PipelineFactory make_pipeline, StreamSetup setup = {});
+    ~LiveModel() override;
     /// Finishes the experiment's files, and gives out the last notices.
     void finish();
 
@@ -38,8 +39,18 @@ public:
     void open(const SourceSettings& source);
 
     /// For commands. Settings go through set_settings, and probes through set_probes.
-    Experiment& experiment() { return experiment_; }
-    Stream& stream() { return experiment_.stream(); }
+    Experiment& experiment() { return *experiment_; }
+    Stream& stream() { return member_->stream; }
+    Traces& traces() { return member_->traces; }
+
+    /// A second stream of the same experiment. It runs from its first
+    /// set_settings or open.
+    LiveModel& add_second_camera();
+    /// Ends its recording too.
+    void close_second_camera();
+    LiveModel* second_camera() const { return second_camera_; }
+    bool is_second_camera() const { return is_second_camera_; }
+
     /// As of the last `refreshed`.
     const StreamStatus& status() const { return status_; }
     /// Of the frame on screen.
@@ -73,8 +84,13 @@ Q_SIGNALS:
     /// Not again until take_frame has been called.
     void frame_ready();
     void noticed(const ringscope::Notice& notice);
+    void second_camera_noticed(const ringscope::Notice& notice);
+    /// One has been added or closed. The model of a closed one lives until this signal has been handled.
+    void second_camera_changed();
 
 private:
+    explicit LiveModel(LiveModel* first);
+    void join_experiment(StreamSetup setup);
     /// Reads what the present file brings along, in the background, and applies it.
     void apply_recorded();
     void refresh();
@@ -85,7 +101,10 @@ private:
     StreamStatus status_;
     std::optional<Measurements> measurements_;
     std::map<const void*, std::vector<Point>> probes_;
-    Experiment experiment_;
+    std::shared_ptr<Experiment> experiment_;
+    std::shared_ptr<Experiment::Member> member_;
+    LiveModel* second_camera_ = nullptr;  ///< A child.
+    bool is_second_camera_ = false;
     std::list<Worker> background_;  ///< One for each job, so that a slow camera does not hold up a snapshot.
 };
 

@@ -37,6 +37,8 @@ MainWindow::MainWindow(LiveModel& model, const WindowOptions& options) {
 MainWindow::~MainWindow() {
     // A field that loses the focus applies its text, which must not reach half-deleted panels.
     if (QWidget* focused = focusWidget()) focused->clearFocus();
+    shell->take_back_side_panel();
+    delete findChild<QMainWindow*>();  // A second camera's, which takes its panel from this window.
 }
 
 Workspace& MainWindow::workspace() {

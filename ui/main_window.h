@@ -15,6 +15,8 @@ struct WindowOptions {
     /// The text of Help > Devices, with or without the self-check. Called off the GUI thread.
     std::function<std::string(bool self_check)> devices_report;
     std::function<void()> first_frame_shown;
+    /// For a second camera: the window inside which this one lies, and which takes its side panel.
+    QMainWindow* host = nullptr;
 };
 
 class Shell;

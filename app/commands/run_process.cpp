@@ -8,12 +8,12 @@
 #include <set>
 #include <utility>
 
+#include "app/commands/process_streams.h"
 #include "app/commands/progress.h"
 #include "app/logging.h"
 #include "app/quit_watch.h"
 #include "app/signals.h"
 #include "core/base/error.h"
-#include "core/experiment/run_file.h"
 #include "core/sources/open_source.h"
 #include "core/sources/read_image.h"
 
@@ -130,10 +130,11 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline) {
     warn_of_doubtful_options(options, settings, console);
 
     const bool is_time_lapse = options.recording && options.recording->every;
-    Stream stream({make_pipeline, is_time_lapse ? open_for_time_lapse : open_source, "systemd-inhibit"});
-    const QuitWatch watch(stream);
-    const StreamStatus status = run_file({settings, options.exports, options.recording}, stream,
-                                         follow_on(console, settings.process.operation));
+    ProcessStreams streams(
+        options, {make_pipeline, is_time_lapse ? open_for_time_lapse : open_source, "systemd-inhibit"});
+    const QuitWatch watch(streams.experiment());
+    const StreamStatus status = streams.run({settings, options.exports, options.recording},
+                                            follow_on(console, settings.process.operation));
 
     // Ctrl-C is how a live run ends. A file that was cut short must not pass for done in a script.
     const bool endless =
@@ -159,7 +160,8 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline) {
         console.add({Notice::Level::warning, "Frames were lost. " + drops_in_words(drops)});
     if (console.close(status)) return 1;
     if (options.saves_settings) save_beside_source(settings);
-    std::fputs(run_summary(status, Clock::now() - began).c_str(), summary_stream(options.exports));
+    const std::string summary = run_summary(status, Clock::now() - began) + streams.summary();
+    std::fputs(summary.c_str(), summary_stream(options.exports));
     return 0;
 }
 

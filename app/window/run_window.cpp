@@ -89,17 +89,20 @@ int run_window(const Options& options, int& argc, char** argv) {
                   QApplication::platformName().toStdString());
     ui::LiveModel model(use_gl ? gl_pipeline_factory() : PipelineFactory([] { return gpu::open_pipeline(); }),
                         {.inhibit_program = "systemd-inhibit"});
-    const QuitWatch watch(model.stream());
+    const QuitWatch watch(model.experiment());
     std::vector<std::string> unread_errors;
     const QtLastAct last_act([&](const std::string& cause) {
         model.experiment().finish();
         for (const std::string& error : unread_errors) print_message(error);
-        exit_at_once(model.stream(), cause);
+        exit_at_once(model.experiment(), cause);
     });
     // The stream opens the source and loads its kernels while the panels are built.
+    if (options.also) model.add_second_camera();
     model.stream().start_exports(options.exports);
     if (options.recording) model.experiment().start_recording(*options.recording);
     model.set_settings(for_this_view(wanted, options, use_gl));
+    if (options.also)
+        model.second_camera()->set_settings(options.also->over({.display = {.zoom_histogram = true}}));
 
     const auto log_first_frame = [started] {
         spdlog::info("First frame on screen after {:.0f} ms", Milliseconds(Clock::now() - started).count());
@@ -111,12 +114,14 @@ int run_window(const Options& options, int& argc, char** argv) {
     // Nobody reads the window's messages if it was told when to quit, or once it has closed. A script that
     // named outputs must learn from the exit status whether they are complete.
     const bool has_named_outputs = options.recording || !options.exports.paths.empty();
-    QObject::connect(&model, &ui::LiveModel::noticed, &window, [&](const Notice& notice) {
+    const auto keep_if_unread = [&](const Notice& notice) {
         const bool unread =
             options.quit_after || window.isHidden() || (notice.lost_output && has_named_outputs);
         if (unread && notice.level == Notice::Level::error && (unread_errors.empty() || notice.lost_output))
             unread_errors.push_back(notice.text);
-    });
+    };
+    QObject::connect(&model, &ui::LiveModel::noticed, &window, keep_if_unread);
+    QObject::connect(&model, &ui::LiveModel::second_camera_noticed, &window, keep_if_unread);
     quit_when_asked(model, window, options.quit_after);
     window.show();
     QApplication::exec();

@@ -42,6 +42,22 @@ void Player::seek(std::int64_t frame) {
     request(defer, "seek");
 }
 
+void Player::rest_on(std::int64_t frame) {
+    const auto go = [=, this] {
+        constexpr int farthest_read_through = 64;
+        playing_ = false;
+        deferred_seek_.reset();
+        if (frame < goal_ || frame > processor_.next_frame() + farthest_read_through) {
+            deferred_seek_ = frame;
+            poll();
+        } else {
+            goal_ = frame;
+        }
+        tell_file();
+    };
+    request(go, "seek");
+}
+
 void Player::restart_baseline() {
     request([this] {
         if (!processor_.pipeline().is_ready()) return;

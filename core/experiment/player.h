@@ -20,6 +20,9 @@ public:
     void step(int frames);
     /// The picture equals that of playing from the start, since the history before `frame` is read again.
     void seek(std::int64_t frame);
+    /// Pauses on `frame`, as a file does that keeps step with another. Of several quick calls, the last
+    /// counts.
+    void rest_on(std::int64_t frame);
     /// A `first:N` baseline is taken anew from the next frame on, and stays when the user seeks.
     void restart_baseline();
 

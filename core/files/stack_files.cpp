@@ -59,6 +59,12 @@ std::filesystem::path settings_beside_path(const std::filesystem::path& path) {
     return path.string() + ".ringscope.json";
 }
 
+std::filesystem::path camera_recording_path(const std::filesystem::path& first, std::size_t camera) {
+    if (camera == 0) return first;
+    return first.parent_path() /
+           fmt::format("{}-camera{}{}", first.stem().string(), camera + 1, first.extension().string());
+}
+
 std::filesystem::path correction_path(const std::filesystem::path& first, std::string_view what, int index) {
     // Scripts may have a run.reference.tif or a run.baseline.tif of their own, which a recording must leave
     // alone.

@@ -80,6 +80,7 @@ std::optional<ListedFrames> read_frames_table(const std::filesystem::path& path)
     const std::size_t part_column = column("part");
     const std::size_t page_column = column("page");
     if (std::max({sequence_column, time_column, part_column, page_column}) == columns) return std::nullopt;
+    const std::size_t host_column = column("host_time_s");
 
     ListedFrames parts;
     while (std::getline(file, line)) {
@@ -99,6 +100,7 @@ std::optional<ListedFrames> read_frames_table(const std::filesystem::path& path)
             return file.eof() ? std::optional(std::move(parts)) : std::nullopt;
         }
         parts.back().push_back({sequence, time});
+        if (host_column < columns) parse_frames_cell(cells[host_column], parts.back().back().host_time_s);
     }
     return parts;
 }

@@ -33,7 +33,8 @@ void write_frames_row(CsvFile& table, const FrameRow& row);
 
 struct ListedFrame {
     std::int64_t sequence = 0;
-    double time_s = 0;  ///< The source's; NaN if it had none.
+    double time_s = 0;       ///< The source's; NaN if it had none.
+    double host_time_s = 0;  ///< Since 1970; 0 if the table does not say.
 };
 
 /// By part and page.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/clock.h"
 
@@ -21,6 +22,7 @@ struct RecordingOptions {
     std::optional<Seconds> every;  ///< Time-lapse.
     /// Recordings that share this have the same host clock. Empty: it is read at the first frame.
     std::optional<Seconds> unix_minus_steady;
+    std::vector<std::string> cameras;  ///< With several: the name of each one's recording, this one's too.
     bool operator==(const RecordingOptions&) const = default;
 };
 

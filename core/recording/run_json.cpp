@@ -127,6 +127,7 @@ void RunJson::save(const RunAccount* finished) {
     nlohmann::ordered_json& root = document_->root();
     root["first_frame"] = first_frame_;
     root["every_s"] = seconds_or_null(options_.every);
+    if (!options_.cameras.empty()) root["cameras"] = options_.cameras;
     for (const char* list : {"dark", "flat", "reference", "baseline", "markers"})
         root[list] = nlohmann::ordered_json::array();
     for (const CorrectionUse& use : corrections_)

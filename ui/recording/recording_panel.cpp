@@ -135,7 +135,8 @@ private:
         const StreamStatus& status = model_.status();
         if (status.recording.path == awaited_) awaited_.reset();
         if (std::exchange(generation_, status.generation) != status.generation) markers_added_ = 0;
-        show(awaited_ || status.recording.state == RecordingStatus::State::recording);
+        const bool second_records = model_.second_camera() != nullptr && model_.experiment().is_recording();
+        show(awaited_ || status.recording.state == RecordingStatus::State::recording || second_records);
         show_last_marker(status.markers);
         if (badge_->show(status.recording)) workspace_.repaint_layers();
         form_.dismiss->setVisible(badge_->shows_failure());
@@ -187,9 +188,19 @@ private:
     std::size_t markers_added_ = 0;
 };
 
+/// The first camera's Record covers the second.
+void show_only_recording_badge(Workspace& workspace) {
+    const auto badge = std::make_shared<RecordingBadge>();
+    workspace.add_layer(badge);
+    QObject::connect(&workspace.model(), &LiveModel::refreshed, workspace.window(), [&workspace, badge] {
+        if (badge->show(workspace.model().status().recording)) workspace.repaint_layers();
+    });
+}
+
 }  // namespace
 
 void install_recording_panel(Workspace& workspace) {
+    if (workspace.model().is_second_camera()) return show_only_recording_badge(workspace);
     auto* form = new RecordingForm;
     workspace.add_to_tab(SideTab::record, form);
     new RecordingControl(workspace, form);

@@ -55,7 +55,7 @@ Curve trace_curve(const TraceHistory& history, const Settings& settings, std::si
 class TracePanel : public QWidget {
 public:
     TracePanel(Workspace& workspace, RoiEditor& editor, QAction* export_traces)
-        : model_(workspace.model()), editor_(editor), traces_(model_.experiment().traces()) {
+        : model_(workspace.model()), editor_(editor), traces_(model_.traces()) {
         plot_->setObjectName("traces plot");
         plot_->setToolTip(plain_tooltip("Each ROI's mean over time, in the colour of its outline"));
         hint_->setObjectName("traces hint");

@@ -10,6 +10,7 @@
 #include <QStatusBar>
 #include <QTabWidget>
 #include <QToolBar>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 #include "core/exports/output_guard.h"
@@ -19,6 +20,7 @@
 #include "ui/shell/help_actions.h"
 #include "ui/shell/message_bar.h"
 #include "ui/shell/panel_table.h"
+#include "ui/shell/second_camera.h"
 #include "ui/shell/side_panel.h"
 #include "ui/shell/view_actions.h"
 #include "ui/theme.h"
@@ -44,7 +46,10 @@ Shell::Shell(QMainWindow& window, LiveModel& model, const WindowOptions& options
     centre->addWidget(messages_);
     centre->setStretchFactor(0, 1);
     centre->setChildrenCollapsible(false);
-    window.setCentralWidget(centre);
+    views_ = new QSplitter;
+    views_->addWidget(centre);
+    views_->setChildrenCollapsible(false);
+    window.setCentralWidget(views_);
 
     make_menus();
     make_toolbar();
@@ -52,20 +57,59 @@ Shell::Shell(QMainWindow& window, LiveModel& model, const WindowOptions& options
     install_status_line(*this, *viewport_, *window.statusBar());
     side_ = new SidePanel;
     side_dock_ = add_dock("side", "Controls", side_, Qt::RightDockWidgetArea);
-    add_layout_actions();
+    if (options.host == nullptr) add_layout_actions();
     install_panels(*this);
     side_->set_header(make_contrast_panel(*this));
     column->addWidget(make_play_bar(*this));
+    options.host != nullptr ? move_into(*options.host) : complete_main_window(options);
+}
+
+void Shell::complete_main_window(const WindowOptions& options) {
     install_help_actions(*this, options.devices_report);
+    install_second_camera(*this, *views_, {.use_gl = options.use_gl, .host = &window_});
 
     QMenu* file = Shell::menu(Menu::file);
     file->addMenu(Shell::menu(Menu::exports));
     file->addSeparator();
     add_action(file, "&Quit", Qt::CTRL | Qt::Key_Q, "Finish any recording, and quit",
-               [&window] { window.close(); });
+               [this] { window_.close(); });
     restore_layout();
     viewport_->setFocus();
-    if (!state_.problem().isEmpty()) model.notify(Notice::Level::warning, state_.problem());
+    if (!state_.problem().isEmpty()) model_.notify(Notice::Level::warning, state_.problem());
+}
+
+// The keys stay the first camera's. The menus go behind one button, and the side panel beside the host's.
+void Shell::move_into(QMainWindow& host) {
+    window_.setWindowFlags(Qt::Widget);
+    window_.menuBar()->hide();
+    for (QAction* action : window_.findChildren<QAction*>()) action->setShortcuts({});
+    auto* all = new QMenu(&window_);
+    for (const Menu each : {Menu::file, Menu::exports, Menu::view, Menu::play, Menu::process, Menu::rois})
+        all->addMenu(Shell::menu(each));
+    auto* button = new QToolButton;
+    button->setText("Second camera");
+    button->setToolTip(plain_tooltip("The second camera's menus"));
+    button->setMenu(all);
+    button->setPopupMode(QToolButton::InstantPopup);
+    toolbar_->insertWidget(toolbar_->actions().constFirst(), button);
+    toolbar_->setIconSize({16, 16});
+
+    auto* beside = host.findChild<QDockWidget*>("side", Qt::FindDirectChildrenOnly);
+    side_->tabs().setTabVisible(static_cast<int>(SideTab::record), false);
+    window_.removeDockWidget(side_dock_);
+    side_dock_->setObjectName("second side");
+    side_dock_->setWindowTitle("Second camera");
+    host.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    host.addDockWidget(Qt::RightDockWidgetArea, side_dock_);
+    host.tabifyDockWidget(beside, side_dock_);
+    side_dock_->show();
+    beside->raise();
+    all->addAction(side_dock_->toggleViewAction());
+    side_dock_->toggleViewAction()->setText("Its controls");
+}
+
+void Shell::take_back_side_panel() {
+    if (side_dock_ && side_dock_->parent() != &window_) side_dock_->setParent(&window_);
 }
 
 void Shell::make_menus() {
@@ -146,7 +190,7 @@ void Shell::restore_layout() {
         if (window_.size() != roomy) window_.setWindowState(Qt::WindowMaximized);
     }
     if (!window_.restoreState(state_.value("window/docks", {}).toByteArray())) {
-        window_.resizeDocks({side_dock_}, {side_->minimumWidth()}, Qt::Horizontal);
+        window_.resizeDocks({side_dock_.data()}, {side_->minimumWidth()}, Qt::Horizontal);
     }
     side_->tabs().setCurrentIndex(state_.value("window/tab", static_cast<int>(SideTab::process)).toInt());
 }
@@ -194,6 +238,7 @@ void Shell::add_to_tab(SideTab tab, QWidget* panel) {
 
 void Shell::show_tab(SideTab tab) {
     side_dock_->show();
+    side_dock_->raise();
     side_->tabs().setCurrentIndex(static_cast<int>(tab));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QList>
+#include <QPointer>
 
 #include <array>
 
@@ -9,6 +10,7 @@
 
 class QActionGroup;
 class QMainWindow;
+class QSplitter;
 class QToolBar;
 
 namespace ringscope::ui {
@@ -49,8 +51,12 @@ public:
     /// Hides all but the image, or brings it back.
     void show_only_image(bool only);
     void save_layout();
+    /// From the host, if there is one, so that no widget outlives this window.
+    void take_back_side_panel();
 
 private:
+    void complete_main_window(const WindowOptions& options);
+    void move_into(QMainWindow& host);
     void make_menus();
     void make_toolbar();
     void add_layout_actions();
@@ -64,7 +70,8 @@ private:
     Viewport* viewport_ = nullptr;
     MessageBar* messages_ = nullptr;
     SidePanel* side_ = nullptr;
-    QDockWidget* side_dock_ = nullptr;
+    QPointer<QDockWidget> side_dock_;
+    QSplitter* views_ = nullptr;  ///< Holds the image, and any second camera beside it.
     QToolBar* toolbar_ = nullptr;
     QActionGroup* tools_ = nullptr;
     QAction* full_screen_ = nullptr;

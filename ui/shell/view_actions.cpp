@@ -147,15 +147,16 @@ void install_status_line(Workspace& workspace, Viewport& viewport, QStatusBar& b
     bar.setSizeGripEnabled(false);
     bar.addWidget(cursor, 1);
     for (QLabel* label : {saturation, source, zoom}) bar.addPermanentWidget(label);
-    keep_showing(model, &viewport, [&model, &viewport, cursor, saturation, source, zoom] {
-        cursor->setText(viewport.hovered() ? true_value_text(model, *viewport.hovered()) : QString());
-        saturation->setText(saturation_text(model));
-        source->setText(source_text(model));
-        zoom->setText(model.measurements() ? QString("%1%").arg(qRound(100 * viewport.magnification()))
-                                           : QString());
-        const auto& opened = model.status().source;
-        viewport.window()->setWindowTitle(opened ? to_qt(opened->name) + " — Ringscope" : "Ringscope");
-    });
+    keep_showing(
+        model, &viewport, [&model, &viewport, window = workspace.window(), cursor, saturation, source, zoom] {
+            cursor->setText(viewport.hovered() ? true_value_text(model, *viewport.hovered()) : QString());
+            saturation->setText(saturation_text(model));
+            source->setText(source_text(model));
+            zoom->setText(model.measurements() ? QString("%1%").arg(qRound(100 * viewport.magnification()))
+                                               : QString());
+            const auto& opened = model.status().source;
+            window->setWindowTitle(opened ? to_qt(opened->name) + " — Ringscope" : "Ringscope");
+        });
 }
 
 }  // namespace ringscope::ui
