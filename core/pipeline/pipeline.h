@@ -11,11 +11,14 @@
 
 namespace ringscope {
 
+class Projector;
+
 /// What is fetched for a frame beside its picture and its summary. Each costs a transfer.
 struct Extras {
     bool values = false;    ///< The result's true values.
     bool rendered = false;  ///< The picture on the host, whatever the output strategy.
     std::vector<Point> probes;
+    std::vector<std::shared_ptr<Projector>> projectors;  ///< The frame is added to their projections.
 };
 
 /// Told how many trials are done, of how many; returns false to cancel.

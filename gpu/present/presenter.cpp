@@ -120,7 +120,8 @@ void Presenter::render(const RawHistory& raw, const Planes& planes, const cl::Bu
     find_limits(raw, planes, flight);
     flight.limits = contrast_.limits();
 
-    const bool reads_values = extras.values || !extras.probes.empty() || rois_->needs_values();
+    const bool reads_values = 
+        extras.values || !extras.probes.empty() || !extras.projectors.empty() || rois_->needs_values();
     launch_first(raw, planes, flight.uploaded.unfetched, image, flight.limits,
                  reads_values || kernels_->colour, logs.operate);
     if (kernels_->colour) {
@@ -210,6 +211,7 @@ void Presenter::measure(const Planes& planes, const Extras& extras, Flight& flig
     Measurements& measurements = flight.result.measurements;
     measurements.format = format_;
     measurements.baseline_pending = planes.baseline_pending;
+    projections_.add(extras.projectors, values, planes.input, measurements.stamp, launches, logs.reads);
     rois_->start(planes, values, flight.roi_sums, launches, logs.reads);
     measurements.probes =
         probes_.start(extras.probes, values, planes.input, flight.probes, launches, logs.reads);

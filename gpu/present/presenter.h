@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "gpu/flight.h"
+#include "gpu/present/device_projection.h"
 #include "gpu/present/follower.h"
 #include "gpu/present/frame_kernel.h"
 #include "gpu/present/probes.h"
@@ -76,6 +77,7 @@ private:
     DevicePalette palette_;
     DevicePalette raw_palette_;
     Probes probes_;
+    DeviceProjections projections_{device_, format_.size};
     cl::Buffer values_;
     /// The newest frame's, the next frame's, which is cleared ahead of time, and those still being read.
     std::array<cl::Buffer, Pipeline::max_in_flight + 1> counts_;
