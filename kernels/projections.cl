@@ -1,8 +1,8 @@
 // Projections over time, with NaN skipped.
 //
-// Means and sums of squared deviations follow Welford's rule, so a bright, nearly flat signal loses no digits.
-// Each is kept as two floats, the second holding what the first has no room for, so a long run does not
-// drift. Deviations must lie between about 1e-18 and 1e18.
+// Means and sums of squared deviations follow Welford's rule, so a bright, nearly flat signal loses no
+// digits. Each is kept as two floats, the second holding what the first has no room for, so a long run does
+// not drift. Deviations must lie between about 1e-18 and 1e18.
 //
 // The sums are planes of `stride` floats, all zero at the start. A plane reaches a row and two Lanes beyond
 // the last pixel. gpu/present/device_projection.cpp gives the numbers of planes.
@@ -119,8 +119,8 @@ INLINE int2 pair_direction(uint direction) {
 
 // One pixel's part of a pair with `count` frames so far. It returns the deviation of `shared`, which is the
 // pixel's value if both have one, and otherwise NaN.
-INLINE Lanes add_to_side(Lanes value, Lanes shared, Wholes count, global const float* own,
-                         global float* side, size_t stride) {
+INLINE Lanes add_to_side(Lanes value, Lanes shared, Wholes count, global const float* own, global float* side,
+                         size_t stride) {
     Running running = load_running(own, stride);
     const Wholes apart = running.count != count;
     if (!ANY(apart | ((value == value) & (shared != shared)))) return deviation(running, shared);

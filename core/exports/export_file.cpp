@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/exports/projection_file.h"
 #include "core/replay/replay.h"
 
 namespace ringscope {
@@ -25,8 +26,9 @@ void ExportFile::attempt(const Step& step) {
         if (failure_.empty()) failure_ = error.what();
     }
     for (; format_ && progress_.saved < format_->saved(); ++progress_.saved) {
-        progress_.last_frame = unsaved_frames_.front();
-        unsaved_frames_.pop_front();
+        auto& [first, last] = unsaved_frames_.front();
+        progress_.last_frame = first++;
+        if (first > last) unsaved_frames_.pop_front();
     }
     progress_.failed = !failure_.empty();
 }
@@ -34,7 +36,9 @@ void ExportFile::attempt(const Step& step) {
 template <typename Step>
 void ExportFile::take_frame(std::int64_t frame, const Step& write) {
     if (progress_.failed) return;
-    unsaved_frames_.push_back(frame);
+    if (unsaved_frames_.empty() || unsaved_frames_.back().second != frame - 1)
+        unsaved_frames_.emplace_back(frame, frame);
+    unsaved_frames_.back().second = frame;
     attempt(write);
     // A stack or a movie has only now replaced the old file.
     if (!has_saved_document_ && !progress_.failed) attempt([&] { save_changed_document(); });
@@ -102,6 +106,17 @@ void ExportFile::take(const FrameResult& result) {
 
 void ExportFile::take_timing(const TimingRow& row) {
     take_frame(row.frame, [&] { format_->take_timing(row); });
+}
+
+void ExportFile::take_projections(const Projections& projections, std::optional<ProjectionKind> saved,
+                                  const std::string& trouble) {
+    if (progress_.failed) return;
+    attempt([&] {
+        if (projections.frames == 0)
+            throw Error(fmt::format("Cannot make {}. {}", path_->now().string(), trouble));
+        document_->root()["projection"] = projection_document(projections, saved);
+        format_->take_projections(projections);
+    });
 }
 
 void ExportFile::note_lost(std::int64_t first, std::int64_t last) {

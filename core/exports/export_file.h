@@ -32,6 +32,9 @@ public:
     void note_marker(const Marker& marker);
     void take(const FrameResult& result);
     void take_timing(const TimingRow& row);
+    /// If they have no frame, the export fails because of `trouble`.
+    void take_projections(const Projections& projections, std::optional<ProjectionKind> saved,
+                          const std::string& trouble);
     /// Lists these frames, both included, as missing from the export.
     void note_lost(std::int64_t first, std::int64_t last);
     void flush_if_due();
@@ -58,7 +61,8 @@ private:
     std::optional<ProvenanceDocument> document_;
     std::unique_ptr<ExportFormat> format_;
     std::optional<DiskReserve> reserve_;
-    std::deque<std::int64_t> unsaved_frames_;
+    /// The first and the last of each run, since some exports save nothing until their end.
+    std::deque<std::pair<std::int64_t, std::int64_t>> unsaved_frames_;
     std::multimap<std::int64_t, Marker> markers_;  ///< By frame.
     Clock::time_point flushed_ = Clock::now();
     Progress progress_;

@@ -1,5 +1,7 @@
 #include "core/exports/export_table.h"
 
+#include "core/exports/formats/projection.h"
+
 namespace ringscope {
 
 MakeExport make_stack, make_rendered, make_stats_table, make_histogram_table, make_traces_table;
@@ -22,6 +24,11 @@ std::span<const ExportKind> export_table() {
         {"traces", "FILE", "The ROIs' means in every frame, as CSV", make_traces_table},
         {"timing", "FILE.csv|.json", "Where each frame's time went, as CSV or a Chrome trace",
          make_timing_log, timing},
+        projection_export<ProjectionKind::mean>("projection-mean"),
+        projection_export<ProjectionKind::max>("projection-max"),
+        projection_export<ProjectionKind::std>("projection-std"),
+        projection_export<ProjectionKind::correlation>("projection-correlation"),
+        projection_export<ProjectionKind::input_mean>("projection-input-mean"),
     });
     // clang-format on
     return table;

@@ -29,7 +29,9 @@ struct ExportKind {
     Input input = Input::numbers;
     Output::Kind files = Output::Kind::table;
     MenuEntry menu;
-    bool wants_projections = false;
+    bool wants_projections = false;  ///< It gets every kind but the correlation.
+    /// The one that it saves. Such an export has no option of its own name.
+    std::optional<ProjectionKind> projection;
 };
 
 std::span<const ExportKind> export_table();

@@ -24,7 +24,8 @@ constexpr std::string_view name_of(ProjectionKind kind) {
     return projection_names.at(static_cast<std::size_t>(kind));
 }
 
-/// What the results of many frames come to at each pixel, with NaN skipped. rgb8 counts as its channels' mean.
+/// What the results of many frames come to at each pixel, with NaN skipped. rgb8 counts as its channels'
+/// mean.
 struct Projections {
     /// By ProjectionKind: float32, of the result's size. Those that were not asked for are empty.
     using Images = std::array<Image, projection_names.size()>;

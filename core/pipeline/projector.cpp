@@ -20,7 +20,8 @@ Projections Projector::download(std::span<const ProjectionKind> kinds) const {
     if (projections.frames == 0) return projections;
     for (const auto& sums : channels()) {
         Projections::Images& images = projections.channels.emplace_back();
-        for (const ProjectionKind kind : kinds) images.at(static_cast<std::size_t>(kind)) = sums->download(kind);
+        for (const ProjectionKind kind : kinds)
+            images.at(static_cast<std::size_t>(kind)) = sums->download(kind);
         projections.first_frame = sums->first_frame;
         projections.last_frame = sums->last_frame;
     }

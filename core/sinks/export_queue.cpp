@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "core/exports/export_file.h"
+#include "core/pipeline/projector.h"
 
 namespace ringscope {
 namespace {
@@ -65,7 +66,9 @@ ExportQueue::ExportQueue(const Setup& setup, const Change& at_start, NoticeQueue
       live_(at_start.provenance.source.live),
       notices_(notices),
       writer_(std::make_shared<Writer>()),
-      worker_(fmt::format("save {}", kind_.name), most_queued_frames + frames_under_way + 1) {
+      worker_(fmt::format("save {}", kind_.name), most_queued_frames + frames_under_way + 2) {
+    if (kind_.wants_projections)
+        projector_ = std::make_shared<Projector>(kind_.projection == ProjectionKind::correlation);
     writer_->wake_processing = setup.wake_processing;
     writer_->next_frame = at_start.frame;
     worker_.repeat([writer = writer_] {
@@ -76,7 +79,9 @@ ExportQueue::ExportQueue(const Setup& setup, const Change& at_start, NoticeQueue
         writer->is_pipe = is_stream(setup.path);
         writer->file.open(setup.kind, setup.path, setup.overwrite, provenance);
         // A table costs little, and would starve beside a busy processor.
-        if (provenance.source.live && setup.kind.files != Output::Kind::table) lower_thread_priority();
+        const bool takes_images =
+            setup.kind.input == ExportKind::Input::values || setup.kind.input == ExportKind::Input::rendered;
+        if (provenance.source.live && takes_images) lower_thread_priority();
     });
 }
 
@@ -88,6 +93,7 @@ void ExportQueue::add_wishes(Extras& extras) const {
     if (ended_) return;
     if (kind_.input == ExportKind::Input::values) extras.values = true;
     if (kind_.input == ExportKind::Input::rendered) extras.rendered = true;
+    if (projector_) extras.projectors.push_back(projector_);
 }
 
 void ExportQueue::take(FrameResult& result) {
@@ -153,6 +159,32 @@ void ExportQueue::enqueue(std::function<void(Writer&)> write) {
     });
 }
 
+void ExportQueue::end() {
+    if (projector_ && !ended_ && offered_ > 0 && !has_failed()) send_projections();
+    end_because({});
+}
+
+void ExportQueue::send_projections() {
+    const auto projections = std::make_shared<Projections>();
+    std::string trouble = projector_->refusal();
+    try {
+        *projections =
+            kind_.projection ? projector_->download({&*kind_.projection, 1}) : projector_->download();
+    } catch (const DeviceError& error) {
+        trouble = error.what();
+    }
+    if (trouble.empty()) trouble = "The processing changed or failed after the last frame.";
+    if (projections->frames > 0 && projections->frames < offered_) {
+        notices_.add(Notice::Level::warning,
+                     fmt::format("The projection in {} covers only frames {} to {}, because the processing "
+                                 "changed before them.",
+                                 path_, projections->first_frame, projections->last_frame));
+    }
+    worker_.post([writer = writer_, projections, saved = kind_.projection, trouble] {
+        if (!writer->cut_short) writer->file.take_projections(*projections, saved, trouble);
+    });
+}
+
 void ExportQueue::end_because(std::string_view trouble) {
     if (std::exchange(ended_, true)) return;
     last_progress_ = Clock::now();
@@ -182,7 +214,7 @@ bool ExportQueue::has_failed() const {
 }
 
 bool ExportQueue::poll() {
-    if (has_failed()) end();
+    if (has_failed() || (!ended_ && projector_ && offered_ > 0 && !projector_->refusal().empty())) end();
     if (!ended_) return true;
     const Clock::time_point now = Clock::now();
     if (now > cut_short_at_) writer_->cut_short = true;

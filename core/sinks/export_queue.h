@@ -26,7 +26,7 @@ public:
     void add_wishes(Extras& extras) const override;
     void take(FrameResult& result) override;
     void take_timing(const TimingRow& row) override;
-    void end() override { end_because({}); }
+    void end() override;
     bool poll() override;
 
     /// It reaches the export with the next frame, or at its end.
@@ -45,6 +45,7 @@ private:
     /// Counts the frame, and returns whether the queue has room for it.
     bool admit(std::int64_t frame, std::size_t bytes);
     void enqueue(std::function<void(Writer&)> write);
+    void send_projections();
     /// `trouble` is a literal, and empty for an end that was asked for.
     void end_because(std::string_view trouble);
 
@@ -53,6 +54,7 @@ private:
     const bool live_;
     NoticeQueue& notices_;
     const std::shared_ptr<Writer> writer_;
+    std::shared_ptr<Projector> projector_;
     Worker worker_;
 
     std::shared_ptr<const Change> unsent_change_;

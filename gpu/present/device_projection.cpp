@@ -30,9 +30,11 @@ std::string why_projections_do_not_fit(const Device& device, const ProjectionLay
     std::size_t room = info.memory_bytes / 2;
     if (info.shares_memory || info.is_cpu) room = std::min(room, system_memory().available_bytes / 2);
     const std::size_t needed = layout.own_bytes + layout.pair_bytes + layout.image_bytes;
-    if (needed <= room && std::max(layout.own_bytes, layout.pair_bytes) <= device.max_buffer_bytes()) return {};
-    return fmt::format("This projection needs {:.1f} GB, which the device cannot spare. Crop or bin the image.",
-                       static_cast<double>(needed) / 1e9);
+    if (needed <= room && std::max(layout.own_bytes, layout.pair_bytes) <= device.max_buffer_bytes())
+        return {};
+    return fmt::format(
+        "This projection needs {:.1f} GB, which the device cannot spare. Crop or bin the image.",
+        static_cast<double>(needed) / 1e9);
 }
 
 }  // namespace
@@ -47,7 +49,8 @@ public:
           pairs_(layout.pair_bytes > 0 ? device.allocate(layout.pair_bytes) : cl::Buffer()),
           image_(device.allocate(layout.image_bytes)) {}
 
-    void add(const Plane& values, const Plane& input, const FrameStamp& stamp, EventLog& launches, EventLog& reads) {
+    void add(const Plane& values, const Plane& input, const FrameStamp& stamp, EventLog& launches,
+             EventLog& reads) {
         const auto pixels = static_cast<cl_uint>(size_.pixels());
         if (layout_.pair_bytes > 0) {
             launch("project_pairs", launches, values.buffer, values.kernel_type(),
@@ -56,7 +59,8 @@ public:
         launch("project_pixels", launches, values.buffer, values.kernel_type(), input.buffer,
                input.kernel_type(), pixels, layout_.plane_floats, own_);
         // The cheapest command that every driver times. The frame's result waits for it.
-        device_.compute_queue().enqueueFillBuffer(image_, cl_uint{0}, 0, sizeof(cl_uint), nullptr, reads.add());
+        device_.compute_queue().enqueueFillBuffer(image_, cl_uint{0}, 0, sizeof(cl_uint), nullptr,
+                                                  reads.add());
         if (frames++ == 0) first_frame = stamp.number;
         last_frame = stamp.number;
     }
@@ -100,7 +104,8 @@ private:
 };
 
 void DeviceProjections::add(const std::vector<std::shared_ptr<Projector>>& projectors, const Plane& values,
-                            const Plane& input, const FrameStamp& stamp, EventLog& launches, EventLog& reads) {
+                            const Plane& input, const FrameStamp& stamp, EventLog& launches,
+                            EventLog& reads) {
     std::erase_if(entries_, [](const Entry& entry) { return entry.projector.expired(); });
     for (const auto& projector : projectors) {
         if (const auto& sums = entry_for(projector).sums) sums->add(values, input, stamp, launches, reads);

@@ -120,7 +120,7 @@ void Presenter::render(const RawHistory& raw, const Planes& planes, const cl::Bu
     find_limits(raw, planes, flight);
     flight.limits = contrast_.limits();
 
-    const bool reads_values = 
+    const bool reads_values =
         extras.values || !extras.probes.empty() || !extras.projectors.empty() || rois_->needs_values();
     launch_first(raw, planes, flight.uploaded.unfetched, image, flight.limits,
                  reads_values || kernels_->colour, logs.operate);
