@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "gpu/device/bus_memory.h"
 #include "gpu/device/pocl_cache.h"
@@ -47,6 +48,9 @@ std::string why_no_device() {
 }
 
 std::vector<cl::Device> find_devices() {
+    // While PoCL sets its devices up for one thread, it tells any other that it has none.
+    static std::mutex one_at_a_time;
+    const std::scoped_lock lock(one_at_a_time);
     std::vector<cl::Device> found;
     for (const cl::Platform& platform : find_platforms()) {
         try {

@@ -134,10 +134,10 @@ private:
     void keep_in_step() {
         LiveModel* second = model_.second_camera();
         if (second == nullptr) return;
-        const auto& shown = model_.measurements();
-        if (!step_ || !shown) return step_label_->clear();
-        const std::int64_t frame = step_->second_frame(shown->stamp.number);
-        step_label_->setText(step_->covers(shown->stamp.number) ? "In step" : "Not recorded at this moment");
+        if (!step_) return step_label_->clear();
+        const std::int64_t shown = model_.measurements() ? model_.measurements()->stamp.number : 0;
+        const std::int64_t frame = step_->second_frame(shown);
+        step_label_->setText(step_->covers(shown) ? "In step" : "Not recorded at this moment");
         const auto& its_shown = second->measurements();
         if (!its_shown || its_shown->stamp.number != frame || second->status().state == RunState::running)
             second->stream().player().rest_on(frame);
