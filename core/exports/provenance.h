@@ -20,6 +20,7 @@ struct Provenance {
     std::int64_t history_from = 0;
     std::int64_t baseline_from = 0;
     SharedImage baseline;  ///< Once it is complete.
+    PhaseDoubt phase_doubt;
     bool operator==(const Provenance&) const = default;
 };
 

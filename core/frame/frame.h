@@ -30,6 +30,25 @@ enum class FrameUse : std::uint8_t {
     history,     ///< Only the pipeline, which needs it for the frames that follow.
 };
 
+/// Why frames that were lit in turn may have gone to the wrong channels.
+struct PhaseDoubt {
+    enum class Cause : std::uint8_t { none, no_counter, late_start, estimated_loss, restart, uncounted };
+    Cause cause = Cause::none;
+    std::int64_t from = 0;  ///< The first set that it concerns.
+
+    explicit operator bool() const { return cause != Cause::none; }
+    bool operator==(const PhaseDoubt&) const = default;
+};
+
+/// A frame that is one channel of a set. Its stamp's `number` is the set's, or if the set stays incomplete,
+/// the next complete one's.
+struct SetMember {
+    std::int64_t sequence = 0;  ///< Its own number among the source's frames.
+    std::int64_t cycle = 0;     ///< The same for all members of a set. It counts incomplete sets too.
+    int phase = 0;              ///< Its place in the set, which is its channel unless those are swapped.
+    std::int64_t incomplete_before = 0;  ///< Sets that were given up when it came.
+};
+
 /// What travels with a frame from the source to the screen and the exports.
 struct FrameStamp {
     std::int64_t number = 0;      ///< From 0. In a file its position; live, it counts delivered frames.
@@ -43,6 +62,10 @@ struct FrameStamp {
     FrameUse use = FrameUse::all;
     std::shared_ptr<const CameraSettings>
         camera;  ///< The capture thread sets it, for a source with controls.
+    PhaseDoubt doubt;
+    std::optional<SetMember> member;  ///< Only the recorder sees these. They carry the losses of their set.
+
+    std::int64_t sequence() const { return member ? member->sequence : number; }
 };
 
 struct Frame {

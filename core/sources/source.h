@@ -43,7 +43,15 @@ struct SourceInfo {
     /// With several channels, a frame is one whole set of them, and these say where each lies in it. They
     /// have one size. Empty with one channel.
     std::vector<Rect> channel_areas;
+    /// Above 1, the channels came as frames of their own, the set's members, and lie from top to bottom.
+    /// `frames` and `fps` count sets all the same.
+    int frames_per_set = 1;
 
+    Size channel_size() const { return channel_areas.empty() ? format.size : channel_areas.front().size(); }
+    /// Of a frame as the camera sent it, which is how it is recorded.
+    FrameFormat member_format() const {
+        return {{format.size.width, format.size.height / frames_per_set}, format.pixel};
+    }
     std::optional<double> pixel_height_um() const {
         return pixel_size_um ? std::optional(*pixel_size_um * pixel_aspect) : std::nullopt;
     }
@@ -88,6 +96,11 @@ public:
     /// Writes the next frame straight into a slot from `slots`, and fills its whole stamp. A live source
     /// returns within about 200 ms, frame or not, and finds its camera again by itself. Throws Error.
     virtual ReadResult read(SlotSupply& slots, const std::stop_token& stop) = 0;
+
+    /// Where a set has several members, a read takes in one at most, and returns NoFrame until the set is
+    /// complete. This is the member that the last read took in, whether or not its set will be. Its pixels
+    /// may lie in the set's slot, so drop it before the next read and before passing the set on.
+    virtual std::optional<Frame> take_member() { return std::nullopt; }
 
     /// Makes `frame` the next one read. Only if info().seekable.
     virtual void seek(std::int64_t /*frame*/) {}

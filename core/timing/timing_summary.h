@@ -24,16 +24,18 @@ struct StageSummary {
 
 /// Frames lost since the source was opened, by cause.
 struct Drops {
-    std::int64_t source = 0;      ///< Never reached Ringscope.
-    std::int64_t processing = 0;  ///< Delivered while no slot was free.
-    std::int64_t display = 0;     ///< Processed, and replaced by a newer frame before the view took it.
-    std::int64_t recorder = 0;    ///< Delivered while the recorder's pool was full.
+    std::int64_t source = 0;           ///< Never reached Ringscope.
+    std::int64_t processing = 0;       ///< Delivered while no slot was free.
+    std::int64_t display = 0;          ///< Processed, and replaced by a newer frame before the view took it.
+    std::int64_t recorder = 0;         ///< Delivered while the recorder's pool was full.
+    std::int64_t incomplete_sets = 0;  ///< Sets of channels that lacked a member, and so gave no frame.
     bool operator==(const Drops&) const = default;
 
     /// The recorder's count starts again with each frame format, so it may be the smaller one.
     Drops since(const Drops& before) const {
         return {source - before.source, processing - before.processing, display - before.display,
-                std::max<std::int64_t>(0, recorder - before.recorder)};
+                std::max<std::int64_t>(0, recorder - before.recorder),
+                incomplete_sets - before.incomplete_sets};
     }
 };
 
