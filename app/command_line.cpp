@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/exports/output_guard.h"
 #include "core/rois/roi_file.h"
+#include "core/settings/per_channel.h"
 #include "core/settings/value_text.h"
 #include "core/sources/back_ends.h"
 
@@ -102,6 +103,20 @@ private:
         return option->type_name(std::string(syntax))->group(group)->take_last();
     }
 
+    void add_per_channel(CLI::App& app, const char* group, const Option& option) {
+        const std::string name(option.name);
+        const auto keep = [this, name](const CLI::results_t& values) {
+            if (std::ranges::count(values, "") > 0) throw UsageError(fmt::format("--{} is empty.", name));
+            texts_[name] = joined_values(values);
+            return true;
+        };
+        app.add_option("--" + name, CLI::callback_t(keep),
+                       fmt::format("{}. Once, or once for each channel", option.help))
+            ->type_name(std::string(option.syntax))
+            ->group(group)
+            ->take_all();
+    }
+
     void add_switch(CLI::App& app, const char* group, std::string_view name, std::string_view help) {
         const auto keep = [this, key = std::string(name)] { texts_[key] = "true"; };
         app.add_flag_callback(fmt::format("--{}", name), keep, std::string(help))->group(group);
@@ -122,6 +137,8 @@ private:
             const char* group = option_group_titles.at(static_cast<std::size_t>(option.group));
             if (option.kind == OptionKind::toggle) {
                 add_switch(app, group, option.name, option.help);
+            } else if (option.per_channel) {
+                add_per_channel(app, group, option);
             } else {
                 add_text(app, group, option.name, option.syntax, option.help);
             }
@@ -238,6 +255,10 @@ private:
 
     void check_run(const Options& options) const {
         const Settings settings = options.over({});
+        // The window may yet find channels in the file, and a recording may be opened on one of its own.
+        const int channels = settings.source.channel_count();
+        if (channels > 1 || (command_ == Command::process && !options.recorded))
+            check_channel_count(settings, channels);
         if (command_ == Command::process && has("traces") && traced_rois(settings).empty()) {
             throw UsageError("--traces needs ROIs. Add --rois FILE.");
         }

@@ -21,15 +21,15 @@ ColourMap inverted_map() {
     return map;
 }
 
-ColourMap green_map() {
+/// From black to the colour that has these primaries in full.
+template <bool red, bool green, bool blue>
+ColourMap one_colour_map() {
     ColourMap map = grey_map();
-    for (Rgb& colour : map) colour.r = colour.b = 0;
-    return map;
-}
-
-ColourMap magenta_map() {
-    ColourMap map = grey_map();
-    for (Rgb& colour : map) colour.g = 0;
+    for (Rgb& colour : map) {
+        if (!red) colour.r = 0;
+        if (!green) colour.g = 0;
+        if (!blue) colour.b = 0;
+    }
     return map;
 }
 
@@ -80,8 +80,12 @@ struct BuiltInMap {
 constexpr auto built_in_maps = std::to_array<BuiltInMap>({
     {"grey", grey_map},
     {"inverted", inverted_map},
-    {"green", green_map},
-    {"magenta", magenta_map},
+    {"green", one_colour_map<false, true, false>},
+    {"magenta", one_colour_map<true, false, true>},
+    {"cyan", one_colour_map<false, true, true>},
+    {"yellow", one_colour_map<true, true, false>},
+    {"red", one_colour_map<true, false, false>},
+    {"blue", one_colour_map<false, false, true>},
     {"fire", fire_map},
     {"viridis", opencv_map<cv::COLORMAP_VIRIDIS>},
     {"inferno", opencv_map<cv::COLORMAP_INFERNO>},

@@ -30,7 +30,7 @@ constexpr ColourMap grey_map() {
     return map;
 }
 
-/// grey, inverted, green, magenta, fire, viridis, inferno, diverging.
+/// grey, inverted, green, magenta, cyan, yellow, red, blue, fire, viridis, inferno, diverging.
 std::span<const std::string_view> colour_map_names();
 
 /// A built-in map, or else an ImageJ .lut file. Throws Error.

@@ -37,8 +37,9 @@ struct StreamStatus {
     std::uint64_t refusals = 0;    ///< Grows each time that Stream::settings falls back to those in force.
     std::optional<SourceInfo> source;
     std::optional<CameraState> camera;
-    std::optional<Recipe> recipe;    ///< What is really being computed, defaults filled in.
-    ColourMap colours = grey_map();  ///< The map in use, with gamma.
+    std::optional<Recipe> recipe;           ///< What is really being computed, defaults filled in.
+    ColourMap colours = grey_map();         ///< The map in use, with gamma.
+    std::vector<ColourMap> merged_colours;  ///< The same for each channel of a merge.
     std::optional<Route> route;
     std::vector<DeviceInfo> devices;
     std::int64_t frames_processed = 0;

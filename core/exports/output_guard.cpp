@@ -14,6 +14,7 @@
 #include "core/files/output_file.h"
 #include "core/files/stack_files.h"
 #include "core/replay/replay.h"
+#include "core/settings/per_channel.h"
 #include "core/sources/formats/dataset_location.h"
 
 namespace ringscope {
@@ -112,6 +113,8 @@ std::vector<std::filesystem::path> inputs_of(const Settings& settings) {
     std::vector<std::filesystem::path> inputs{settings.source.location, settings.process.dark_file,
                                               settings.process.flat_file, settings.display.lut};
     if (settings.process.reference) inputs.emplace_back(settings.process.reference->file);
+    for (const std::string& file : files_of_channels(settings.process, settings.display))
+        inputs.emplace_back(file);
     if (settings.replay) {
         for (const std::string& file : settings.replay->files()) inputs.emplace_back(file);
     }

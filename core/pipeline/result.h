@@ -83,13 +83,23 @@ struct ProbeValue {
     Point at;
     std::array<float, 3> result{};  ///< Only the first, unless the result is rgb8.
     float raw = 0;                  ///< What the operation took in; for rgb8 the channels' mean.
+    /// With several channels, a value for each: its result in a merge, where the members above are the first
+    /// channel's, and otherwise what went into the ratio or the regression.
+    std::vector<float> channels;
+};
+
+/// How one channel of a merge was coloured, as Measurements says for a single result.
+struct MergedChannel {
+    Range range;
+    std::optional<Range> threshold;
+    std::uint32_t threshold_pixels = 0;
 };
 
 /// The numbers of one frame: a plain value that may be kept and copied.
 struct Measurements {
     FrameStamp stamp;
     FrameFormat format;                    ///< Of the result.
-    std::vector<ChannelSummary> channels;  ///< One, or r, g and b.
+    std::vector<ChannelSummary> channels;  ///< One, or r, g and b, or those of a merge.
     Range range;                           ///< The LUT's limits for this frame.
     std::optional<Range> threshold;        ///< The limits in use; Otsu's upper one is infinity.
     std::uint32_t threshold_pixels = 0;
@@ -101,16 +111,29 @@ struct Measurements {
     Strategy upload = Strategy::copy;
     Strategy output = Strategy::copy;
     std::optional<Shift> shift;  ///< With motion correction.
+    /// Empty but in a merge. `format` is then that of each channel, and `range` and the threshold the
+    /// first's.
+    std::vector<MergedChannel> merged;
 };
 
 struct FrameResult {
     Measurements measurements;
     Picture picture;
     // What Extras asked for. Valid until the next call to the pipeline.
-    std::optional<ImageView> values;
+    std::optional<ImageView> values;  ///< A merge's channels lie one below the other: see channels_in.
     std::optional<ImageView> rendered;
     std::span<const std::byte> planes;  ///< With `rendered`: the whole picture, also if it is in a GL buffer.
     Drops drops;  ///< Frames lost since the result before. The pipeline leaves this to its caller.
 };
+
+/// The image of each channel in a frame's `values`: one, unless it is a merge.
+inline std::vector<ImageView> channels_in(const ImageView& values, const Measurements& frame) {
+    if (frame.merged.empty()) return {values};
+    std::vector<ImageView> images;
+    const std::size_t bytes = frame.format.bytes();
+    for (std::size_t at = 0; at < values.bytes.size(); at += bytes)
+        images.push_back({frame.format, values.bytes.subspan(at, bytes)});
+    return images;
+}
 
 }  // namespace ringscope

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/settings/per_channel.h"
 #include "core/settings/rois_following.h"
 
 namespace ringscope {
@@ -84,6 +85,7 @@ std::set<std::string> Replay::files() const {
     std::set<std::string> names;
     for (const ReplayStage& stage : stages) {
         names.insert({stage.process.dark_file, stage.process.flat_file, stage.display.lut});
+        for (const std::string& file : files_of_channels(stage.process, stage.display)) names.insert(file);
         if (stage.process.reference) names.insert(stage.process.reference->file);
     }
     names.erase("");

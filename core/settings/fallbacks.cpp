@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/settings/per_channel.h"
+
 namespace ringscope {
 
 std::vector<Settings> plainer_settings(const Settings& wanted) {
@@ -15,12 +17,16 @@ std::vector<Settings> plainer_settings(const Settings& wanted) {
         settings.process.crop.reset();
         settings.process.dark_file.clear();
         settings.process.flat_file.clear();
+        settings.process.dark_files.clear();
+        settings.process.flat_files.clear();
         settings.process.bin = 1;
         settings.process.reference.reset();
     };
     add([](Settings& settings) { settings.process.crop.reset(); });
     add([](Settings& settings) { settings.process.reference.reset(); });
     add([](Settings& settings) { settings.display.lut.clear(); });
+    add([](Settings& settings) { settings.process.alignment.reset(); });
+    add(forget_channels);
     add([](Settings& settings) { settings.transfer = {}; });
     add(drop_source_bound);
     add([](Settings& settings) { settings = {.source = settings.source, .rois = settings.rois}; });

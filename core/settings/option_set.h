@@ -47,8 +47,9 @@ public:
 
     void expect(bool holds, std::string_view name, std::string_view expected) const {
         if (holds) return;
-        throw UsageError(
-            fmt::format("--{} {}: expected {}.", name, option_named(name).print(settings_), expected));
+        throw UsageError(fmt::format("{}: expected {}.",
+                                     as_typed({std::string(name), option_named(name).print(settings_)}),
+                                     expected));
     }
 
     void within(std::string_view name, std::optional<double> value, double lo, double hi) const {

@@ -1,23 +1,29 @@
 #include "core/settings/option_table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "core/base/error.h"
 #include "core/settings/option_set.h"
+#include "core/settings/per_channel.h"
 
 namespace ringscope {
 namespace {
 
-/// Clears from `process` what `values` make obsolete.
-void drop_superseded(ProcessSettings& process, const OptionValues& values) {
+/// ASCII's unit separator, since a file's name may hold any printable character.
+constexpr std::string_view option_value_separator = "\x1f";
+
+/// Clears from `settings` what `values` make obsolete.
+void drop_superseded(Settings& settings, const OptionValues& values) {
+    ProcessSettings& process = settings.process;
     const OperationInfo& before = info_of(process.operation);
     for (const OptionValue& value : values) {
         if (value.text.empty()) continue;
-        if (value.name == "dark") process.offset.reset();
-        if (value.name == "offset") process.dark_file.clear();
+        if (value.name == "dark") option_named("offset").reset(settings);
+        if (value.name == "offset") option_named("dark").reset(settings);
         if (value.name != "op" || value.text == before.name) continue;
         if (before.uses_reference) process.reference.reset();
         if (before.parameter) process.window.reset();
@@ -48,14 +54,32 @@ const Option& option_named(std::string_view name) {
     return *option;
 }
 
+std::string joined_values(const std::vector<std::string>& values) {
+    return fmt::to_string(fmt::join(values, option_value_separator));
+}
+
+std::vector<std::string> split_values(std::string_view text) {
+    std::vector<std::string> values;
+    for (;;) {
+        const std::size_t end = text.find(option_value_separator);
+        values.emplace_back(text.substr(0, end));
+        if (end == std::string_view::npos) return values;
+        text.remove_prefix(end + 1);
+    }
+}
+
+std::string as_typed(const OptionValue& value) {
+    return fmt::format("--{} {}", value.name, fmt::join(split_values(value.text), " --" + value.name + ' '));
+}
+
 Settings with_options(Settings settings, const OptionValues& values) {
-    drop_superseded(settings.process, values);
+    drop_superseded(settings, values);
     for (const OptionValue& value : values) {
         const Option& option = option_named(value.name);
         try {
             value.text.empty() ? option.reset(settings) : option.parse(value.text, settings);
         } catch (const UsageError& error) {
-            throw UsageError(fmt::format("--{} {}: {}.", value.name, value.text, error.what()));
+            throw UsageError(fmt::format("{}: {}.", as_typed(value), error.what()));
         }
     }
     check_settings(settings);
@@ -69,6 +93,7 @@ Settings with_source(Settings settings, SourceSettings source) {
     for (const char* name : {"crop", "dark", "offset", "flat", "histogram-range", "saturation", "rois"}) {
         option_named(name).reset(settings);
     }
+    forget_channels(settings);
     if (settings.display.range_mode == RangeMode::fixed) option_named("range").reset(settings);
     if (settings.display.threshold_mode == ThresholdMode::fixed) option_named("threshold").reset(settings);
     const ReferenceSettings::Kind kind = settings.process.reference.value_or(ReferenceSettings{}).kind;

@@ -29,6 +29,8 @@ struct Option {
     /// Files name it only while it is set, so that those which do not use it stay readable by earlier
     /// releases, which refuse an option that they do not know.
     bool saved_only_if_set = false;
+    /// It may be given once for each channel, and its text is then that of joined_values.
+    bool per_channel = false;
 };
 
 /// Every setting but the ROIs' shapes. "source" is the location, and "rois" loads a file and prints nothing.
@@ -43,6 +45,12 @@ struct OptionValue {
     bool operator==(const OptionValue&) const = default;
 };
 using OptionValues = std::vector<OptionValue>;
+
+/// The text of an option that has a value for each channel, and the way back. One value stands as it is.
+std::string joined_values(const std::vector<std::string>& values);
+std::vector<std::string> split_values(std::string_view text);
+/// For a message: "--offset 100 --offset 110".
+std::string as_typed(const OptionValue& value);
 
 /// `settings` with each value applied in turn, and then checked. A dark frame replaces the offset of
 /// `settings` and the reverse; a new operation drops their reference and window. Throws UsageError, naming

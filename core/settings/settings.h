@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -74,6 +75,19 @@ struct MotionSettings {
 
 enum class Combination : std::uint8_t { merge, ratio, regress };
 
+/// How far a channel is moved, in the source's pixels, +x right and +y down.
+struct ChannelShift {
+    double dx = 0;
+    double dy = 0;
+    bool operator==(const ChannelShift&) const = default;
+};
+
+/// What moves the later channels onto the first.
+struct Alignment {
+    std::vector<ChannelShift> typed;  ///< One for them all, or one each. Empty: they are measured.
+    bool operator==(const Alignment&) const = default;
+};
+
 /// What decides the result's values.
 struct ProcessSettings {
     std::optional<Rect> crop;
@@ -90,6 +104,12 @@ struct ProcessSettings {
     std::string background;  ///< The name of the ROI whose mean is subtracted from every pixel.
     bool skip_repeats = false;
     Combination combination = Combination::merge;  ///< Of several channels.
+    std::optional<Alignment> alignment;
+    std::optional<double> ratio_floor;
+    // Empty, or a value for each channel: see per_channel.h.
+    std::vector<std::string> dark_files;
+    std::vector<std::optional<double>> offsets;
+    std::vector<std::string> flat_files;
     bool operator==(const ProcessSettings&) const = default;
 };
 
@@ -124,6 +144,12 @@ struct TriggerSettings {
     bool operator==(const TriggerSettings&) const = default;
 };
 
+struct DisplayRange {
+    RangeMode mode = RangeMode::automatic;
+    Range limits;  ///< RangeMode::fixed
+    bool operator==(const DisplayRange&) const = default;
+};
+
 /// How the result is shown. None of it changes a value.
 struct DisplaySettings {
     RangeMode range_mode = RangeMode::automatic;
@@ -137,6 +163,11 @@ struct DisplaySettings {
     bool mark_saturated = false;
     bool side_by_side = false;
     std::optional<int> saturation;  ///< Raw values from here up are saturated. Empty: the format's largest.
+    // Empty, or a value for each channel: see per_channel.h.
+    std::vector<DisplayRange> ranges;
+    std::vector<std::string> luts;
+    std::set<int> hidden_channels;  ///< Left out of a merge's picture, and still measured.
+    bool ratio_brightness = false;  ///< A ratio's colours are dimmed where the sum of its channels is low.
     bool operator==(const DisplaySettings&) const = default;
 };
 

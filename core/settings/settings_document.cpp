@@ -55,6 +55,12 @@ Roi roi_in_json(const SettingsJson& json) {
 
 SettingsJson option_as_json(const OptionValue& value) {
     if (value.text.empty()) return nullptr;
+    if (const auto values = split_values(value.text);
+        values.size() > 1 && option_named(value.name).per_channel) {
+        auto list = SettingsJson::array();
+        for (const std::string& text : values) list.push_back(option_as_json({value.name, text}));
+        return list;
+    }
     if (option_named(value.name).kind == OptionKind::text) return value.text;
     return SettingsJson::parse(value.text, nullptr, false);
 }
@@ -64,6 +70,12 @@ std::string option_in_json(const std::string& name, const SettingsJson& json) {
     if (json.is_string()) return json.get<std::string>();
     if (json.is_number_float()) return value_text(json.get<double>());
     if (json.is_primitive()) return json.dump();
+    if (json.is_array() && !json.empty() && option_named(name).per_channel &&
+        std::all_of(json.begin(), json.end(), [](const SettingsJson& item) { return item.is_primitive(); })) {
+        std::vector<std::string> values;
+        for (const SettingsJson& item : json) values.push_back(option_in_json(name, item));
+        return joined_values(values);
+    }
     throw Error(fmt::format("The option \"{}\" must be written as on the command line, in quotes.", name));
 }
 
@@ -105,20 +117,28 @@ bool option_names_file(const OptionValue& value, const std::filesystem::path& fo
     return value.name == "dark" || value.name == "flat" || value.name == "rois";
 }
 
-void anchor_option_files(OptionValues& values, const std::filesystem::path& folder) {
+/// Calls `rename` with each file's name in `values`, of which an option may have one for each channel.
+void rename_option_files(OptionValues& values, const std::filesystem::path& folder, const auto& rename) {
     for (OptionValue& value : values) {
-        if (option_names_file(value, folder)) value.text = (folder / value.text).string();
+        std::vector<std::string> texts = split_values(value.text);
+        for (std::string& text : texts) {
+            if (option_names_file({value.name, text}, folder)) rename(text);
+        }
+        value.text = joined_values(texts);
     }
 }
 
+void anchor_option_files(OptionValues& values, const std::filesystem::path& folder) {
+    rename_option_files(values, folder, [&](std::string& file) { file = (folder / file).string(); });
+}
+
 void name_files_from(const std::filesystem::path& folder, OptionValues& values) {
-    for (OptionValue& value : values) {
-        if (!option_names_file(value, folder)) continue;
+    rename_option_files(values, folder, [&](std::string& file) {
         std::error_code elsewhere;
-        const auto inside = relative(value.text, folder, elsewhere);
+        const auto inside = relative(file, folder, elsewhere);
         // With its dot, a file that is called "previous" or "fire" is still taken for a file.
-        if (!inside.empty() && *inside.begin() != "..") value.text = ("." / inside).string();
-    }
+        if (!inside.empty() && *inside.begin() != "..") file = ("." / inside).string();
+    });
 }
 
 }  // namespace

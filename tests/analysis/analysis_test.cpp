@@ -79,11 +79,13 @@ TEST(ColourMaps, EachHasItsOwnEnds) {
         return fmt::format("{:02x}{:02x}{:02x} {:02x}{:02x}{:02x}", map[0].r, map[0].g, map[0].b, map[255].r,
                            map[255].g, map[255].b);
     };
-    EXPECT_EQ(colour_map_names().size(), 8U);
+    EXPECT_EQ(colour_map_names().size(), 12U);
     EXPECT_EQ(ends("grey"), "000000 ffffff");
     EXPECT_EQ(ends("inverted"), "ffffff 000000");
     EXPECT_EQ(ends("green"), "000000 00ff00");
     EXPECT_EQ(ends("magenta"), "000000 ff00ff");
+    EXPECT_EQ(ends("cyan") + ends("yellow"), "000000 00ffff000000 ffff00");
+    EXPECT_EQ(ends("red") + ends("blue"), "000000 ff0000000000 0000ff");
     EXPECT_EQ(ends("viridis"), "440154 fde725");
     EXPECT_EQ(ends("inferno"), "000004 fcffa4");
     EXPECT_EQ(ends("diverging"), "123482 8a1614");

@@ -2,6 +2,7 @@
 
 #include "core/rois/roi_file.h"
 #include "core/settings/option_set.h"
+#include "core/settings/per_channel_option.h"
 
 namespace ringscope {
 namespace {
@@ -77,6 +78,30 @@ constexpr auto filter_syntax = [] {
     return text;
 }();
 
+constexpr Option one_dark_option =
+    correct_option<&ProcessSettings::dark_file>("dark", "FILE", "Dark frame; a stack gives its mean");
+constexpr Option one_offset_option =
+    correct_option<&ProcessSettings::offset>("offset", "N", "A number to subtract in place of a dark frame");
+constexpr Option one_flat_option =
+    correct_option<&ProcessSettings::flat_file>("flat", "FILE", "Flat field; a stack gives its mean");
+constexpr Option one_range_option =
+    limits_option<range_words, &DisplaySettings::range_mode, &DisplaySettings::range>(
+        "range", "auto|follow|MIN:MAX", "The values at the two ends of the colour map");
+constexpr Option one_lut_option = show_option<&DisplaySettings::lut>(
+    "lut", "NAME|FILE",
+    "grey, inverted, a colour such as green, fire, viridis, inferno, diverging or a .lut file");
+
+struct ListedRange {
+    static DisplayRange get(const Settings& settings) {
+        return {settings.display.range_mode, settings.display.range};
+    }
+    static void set(Settings& settings, const DisplayRange& range) {
+        settings.display.range_mode = range.mode;
+        settings.display.range = range.limits;
+    }
+    static auto& list(auto& settings) { return settings.display.ranges; }
+};
+
 constexpr std::array basic_option_table{
     source_option<&SourceSettings::location>("source", "SOURCE", "What to open"),
     source_option<&SourceSettings::size>("size", "WxH", "Frame size of a camera or the demo"),
@@ -97,9 +122,12 @@ constexpr std::array basic_option_table{
     source_option<&SourceSettings::frame_interval_s>("frame-interval", "SECONDS", "Time between frames"),
 
     correct_option<&ProcessSettings::crop>("crop", "X,Y,W,H", "Process only this part of the frame"),
-    correct_option<&ProcessSettings::dark_file>("dark", "FILE", "Dark frame; a stack gives its mean"),
-    correct_option<&ProcessSettings::offset>("offset", "N", "A number to subtract in place of a dark frame"),
-    correct_option<&ProcessSettings::flat_file>("flat", "FILE", "Flat field; a stack gives its mean"),
+    per_channel_option<one_dark_option, ListedMember<&Settings::process, &ProcessSettings::dark_file,
+                                                     &ProcessSettings::dark_files>>(),
+    per_channel_option<one_offset_option, ListedMember<&Settings::process, &ProcessSettings::offset,
+                                                       &ProcessSettings::offsets>>(),
+    per_channel_option<one_flat_option, ListedMember<&Settings::process, &ProcessSettings::flat_file,
+                                                     &ProcessSettings::flat_files>>(),
     correct_option<&ProcessSettings::bin>("bin", "N", "Mean of N x N blocks of pixels"),
     saved_only_if_set(correct_option<&ProcessSettings::filter>("filter", filter_syntax.data(),
                                                                "Smooth each frame, after binning; or none")),
@@ -112,12 +140,10 @@ constexpr std::array basic_option_table{
     operate_option<&ProcessSettings::window>("window", "N",
                                              "Pixels across for speckle and flow, frames for speckle-time"),
 
-    limits_option<range_words, &DisplaySettings::range_mode, &DisplaySettings::range>(
-        "range", "auto|follow|MIN:MAX", "The values at the two ends of the colour map"),
+    per_channel_option<one_range_option, ListedRange>(),
     show_option<&DisplaySettings::gamma>("gamma", "G", "Below 1 brightens dim values"),
-    show_option<&DisplaySettings::lut>(
-        "lut", "NAME|FILE",
-        "grey, inverted, green, magenta, fire, viridis, inferno, diverging or a .lut file"),
+    per_channel_option<one_lut_option,
+                       ListedMember<&Settings::display, &DisplaySettings::lut, &DisplaySettings::luts>>(),
     limits_option<threshold_words, &DisplaySettings::threshold_mode, &DisplaySettings::threshold>(
         "threshold", "LO:HI|otsu", "Tint these values red"),
     show_option<&DisplaySettings::histogram_range>("histogram-range", "LO:HI",
