@@ -41,7 +41,8 @@ std::vector<std::filesystem::path> files_of_output(const Output& output) {
     std::vector<std::filesystem::path> files{output.path};
     if (output.kind == Output::Kind::single) return files;
     if (output.kind == Output::Kind::recording) {
-        files.insert(files.end(), {frames_table_path(output.path), run_json_path(output.path)});
+        files.insert(files.end(), {frames_table_path(output.path), run_json_path(output.path),
+                                   companion_path(output.path)});
     } else {
         files.push_back(meta_json_path(output.path));
     }

@@ -51,6 +51,10 @@ std::filesystem::path run_json_path(const std::filesystem::path& first) {
     return with_stem_suffix(first, ".json");
 }
 
+std::filesystem::path companion_path(const std::filesystem::path& first) {
+    return with_stem_suffix(first, ".companion.ome");
+}
+
 std::filesystem::path meta_json_path(const std::filesystem::path& path) {
     return path.string() + ".meta.json";
 }

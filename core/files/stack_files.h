@@ -18,6 +18,7 @@ bool has_tiff_extension(const std::filesystem::path& path);
 std::filesystem::path part_path(const std::filesystem::path& first, int part);  ///< run.tif, run_0001.tif
 std::filesystem::path frames_table_path(const std::filesystem::path& first);    ///< run.frames.csv
 std::filesystem::path run_json_path(const std::filesystem::path& first);        ///< run.json
+std::filesystem::path companion_path(const std::filesystem::path& first);       ///< run.companion.ome
 std::filesystem::path meta_json_path(const std::filesystem::path& path);        ///< run.tif.meta.json
 std::filesystem::path settings_beside_path(const std::filesystem::path& path);  ///< run.tif.ringscope.json
 /// The recording of the camera with this index: run.tif, run-camera2.tif.

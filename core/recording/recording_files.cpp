@@ -23,6 +23,7 @@ CsvFile create_frames_table(const OutputPath& path, bool overwrite) {
     if (!overwrite) return table;
     for (const auto& file : siblings_of(path.now())) {
         const bool is_stale = file.filename() == path.name() ||
+                              file.filename() == companion_path(path.name()) ||
                               (names_correction(path.name(), file.filename()) && StackMark::of(file));
         std::error_code failure;
         if (is_stale && !is_stream(file)) remove(file, failure);
@@ -47,8 +48,8 @@ std::filesystem::path unused_recording_path(const std::filesystem::path& wanted)
         return std::any_of(siblings.begin(), siblings.end(), [&](const std::filesystem::path& file) {
             const auto name = file.filename();
             return name == path.filename() || name == frames_table_path(path).filename() ||
-                   name == run_json_path(path).filename() || names_later_part(path, name) ||
-                   names_correction(path, name);
+                   name == run_json_path(path).filename() || name == companion_path(path).filename() ||
+                   names_later_part(path, name) || names_correction(path, name);
         });
     };
     std::filesystem::path path = wanted;
@@ -66,6 +67,7 @@ RecordingFiles::RecordingFiles(const OutputPath& path, const RecordingOptions& o
       table_(create_frames_table(path, options.overwrite)),
       stack_(path, recording_stack_options(options, source, part_bytes)),
       run_json_(path, options, source, first.number),
+      companion_(source, recording_stack_options(options, source, part_bytes).calibration.frame_interval),
       unix_minus_steady_(options.unix_minus_steady.value_or(unix_minus_steady())) {
     try {
         write_frames_header(table_);
@@ -89,6 +91,7 @@ void RecordingFiles::append(std::span<const QueuedFrame> frames) {
         for (const QueuedFrame& frame : frames.first(count)) {
             run_json_.note_camera(frame.stamp.camera);
             const Seconds unix_time = unix_minus_steady_ + frame.stamp.arrival.time_since_epoch();
+            companion_.add_page(frame.stamp, unix_time, stack_.part(), page);
             write_frames_row(table_, {number++, frame.stamp, unix_time, frame.gap, stack_.part(), page++});
         }
         table_.flush();
@@ -142,6 +145,8 @@ void RecordingFiles::finish(RunAccount account) {
         table_.close();
     });
     attempt([&] { run_json_.save_finished(account); });
+    // Last, so that it never takes the room that run.json needs.
+    if (!frames_are_gone_) attempt([&] { companion_.save(path_); });
     path_.sync_folder();
     if (!had_failed && !account.failure.empty()) throw Error(account.failure);
 }

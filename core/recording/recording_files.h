@@ -12,6 +12,7 @@
 #include "core/files/tiff_stack_writer.h"
 #include "core/frame/shared_frame.h"
 #include "core/recording/frames_table.h"
+#include "core/recording/ome_companion.h"
 #include "core/recording/run_json.h"
 
 namespace ringscope {
@@ -53,6 +54,7 @@ private:
     CsvFile table_;
     TiffStackWriter stack_;
     RunJson run_json_;
+    OmeCompanion companion_;
     std::optional<DiskReserve> reserve_;
     Seconds unix_minus_steady_;  ///< Fixed once, so that host times never jump.
     Clock::time_point synced_ = Clock::now();
