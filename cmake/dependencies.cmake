@@ -16,6 +16,7 @@ pkg_check_modules(Aravis REQUIRED IMPORTED_TARGET aravis-0.8)
 pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET gstreamer-1.0)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavformat>=59 libavcodec libavutil libswscale)
 pkg_check_modules(Pango REQUIRED IMPORTED_TARGET pangocairo>=1.44 cairo-pdf)
+pkg_check_modules(Lo REQUIRED IMPORTED_TARGET liblo)
 pkg_check_modules(LibZip REQUIRED IMPORTED_TARGET libzip)
 find_library(QCUSTOMPLOT_LIBRARY QCustomPlotQt6 REQUIRED)
 

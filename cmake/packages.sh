@@ -10,7 +10,7 @@ build_packages=(
     libtiff-dev libpng-dev libjpeg-dev libcairo2-dev libpango1.0-dev
     libspdlog-dev libfmt-dev libaravis-dev libusb-1.0-0-dev libcli11-dev nlohmann-json3-dev
     libglib2.0-dev libzip-dev libpugixml-dev libgstreamer1.0-dev libavformat-dev libavcodec-dev libswscale-dev
-    libhdf5-dev liblzf-dev libdcmtk-dev libopenjp2-7-dev libcsv-dev
+    libhdf5-dev liblzf-dev libdcmtk-dev libopenjp2-7-dev libcsv-dev liblo-dev
 )
 run_packages=(pocl-opencl-icd qt6-qpa-plugins qt6-wayland gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth dbus-daemon libgl1-mesa-dri fonts-dejavu-core poppler-utils)

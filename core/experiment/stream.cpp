@@ -140,16 +140,17 @@ void Stream::stop_recording() {
     report_if_dropped(control_.post([this] { shared_->recorder.stop(); }));
 }
 
-void Stream::add_marker(const std::string& label) {
+bool Stream::add_marker(const std::string& label) {
     const auto marker = shared_->with([&](SharedState::Facts& facts) -> std::optional<Marker> {
         const auto newest = facts.frames ? facts.frames->status().newest : std::nullopt;
         if (!newest) return std::nullopt;
         return facts.status.markers.emplace_back(Marker{newest->number, newest->time, label});
     });
-    if (!marker) return;
+    if (!marker) return false;
     shared_->recorder.add_marker(*marker);
     report_if_dropped(
         processor_.post([marker](Processor& processor) { processor.sinks().note_marker(*marker); }));
+    return true;
 }
 
 void Stream::set_camera_property(std::string_view name, const PropertyValue& value) {

@@ -50,8 +50,8 @@ public:
     void stop_recording();
     /// Keeps the last `span` of frames, with which a recording then begins. Zero turns it off.
     void set_pre_trigger(Seconds span) { shared_->recorder.set_pre_trigger(span); }
-    /// Marks the newest frame, if there is one.
-    void add_marker(const std::string& label);
+    /// Marks the newest frame. Returns false if there is none.
+    bool add_marker(const std::string& label);
 
     // What the camera accepted appears in the status.
     void set_camera_property(std::string_view name, const PropertyValue& value);
@@ -64,6 +64,7 @@ public:
     void request(Processor::Request request, std::string_view topic = {});
     /// Runs `save` on a thread of its own. What it returns or throws becomes a notice.
     void save_in_background(std::function<std::string(const std::stop_token&)> save);
+    const std::shared_ptr<SharedState>& shared() const { return shared_; }
     const StreamSetup& setup() const { return shared_->setup; }
     /// Processing thread only.
     const std::shared_ptr<TimingLog>& timing_log() const { return timing_->log(); }

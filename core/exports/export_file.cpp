@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/exports/marker_document.h"
 #include "core/exports/projection_file.h"
 #include "core/replay/replay.h"
 
@@ -53,9 +54,10 @@ void ExportFile::save_changed_document() {
 }
 
 void ExportFile::save_document() {
-    if (!markers_.empty()) document_->root()["markers"] = nlohmann::ordered_json::array();
-    for (const auto& [frame, marker] : markers_)
-        document_->root()["markers"].push_back({{"frame", frame}, {"label", marker.label}});
+    std::vector<Marker> in_order;
+    in_order.reserve(markers_.size());
+    for (const auto& [frame, marker] : markers_) in_order.push_back(marker);
+    if (!in_order.empty()) write_markers(document_->root(), in_order, UnknownTime::left_out);
     document_->save_beside(*path_);
 }
 

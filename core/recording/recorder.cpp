@@ -189,6 +189,9 @@ std::int64_t Recorder::lost() const {
 void Recorder::add_marker(const Marker& marker) {
     impl_->queue.add_marker(marker);
 }
+void Recorder::await_markers_after(std::optional<std::int64_t> frame) {
+    impl_->queue.await_markers_after(frame);
+}
 void Recorder::note_settings(std::int64_t frame, const Provenance& provenance) {
     impl_->queue.note_settings(frame, provenance);
 }

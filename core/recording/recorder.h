@@ -66,6 +66,9 @@ public:
     // For run.json. Call them whether or not a recording runs. Frames are FrameStamp::number.
 
     void add_marker(const Marker& marker);
+    /// Processing may yet mark the frames after this one, so a recording that has them stays unfinished until
+    /// a later call, for ten seconds at most. Empty: nothing is to be waited for.
+    void await_markers_after(std::optional<std::int64_t> frame);
     /// What is in force from `frame` on. A recording replaces none of the inputs that it names.
     void note_settings(std::int64_t frame, const Provenance& provenance);
     /// The pipeline's history, baseline included, begins anew with `frame`.

@@ -42,11 +42,20 @@ struct RecordingStatus {
     std::string failure;  ///< Why the last recording stopped by itself, if it failed.
 };
 
-/// A moment that the user marked.
+/// A moment that the user, a trigger or a serial line marked.
 struct Marker {
+    /// Both times run from the frame's arrival.
+    struct Firing {
+        bool sent = false;
+        Milliseconds delay{};    ///< Until the write returned or, with nothing sent, until the decision.
+        Milliseconds latency{};  ///< Until the frame's result was readable.
+        bool operator==(const Firing&) const = default;
+    };
+
     std::int64_t frame = 0;
     std::optional<Seconds> time;
     std::string label;
+    std::optional<Firing> firing;
     bool operator==(const Marker&) const = default;
 };
 

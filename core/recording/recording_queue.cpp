@@ -169,6 +169,7 @@ void RecordingQueue::begin_segment(std::shared_ptr<RecordingSpan> span, bool is_
     // The oldest note applies from the start, whatever its frame, because playback may have gone back since.
     if (!segment->notes.empty()) segment->notes.front().frame = std::numeric_limits<std::int64_t>::min();
     segment->markers.assign(markers_.begin(), markers_.end());
+    segment->marked_up_to = marked_up_to_;
     segment->account.history_start = history_start_;
     segment->account.processing_drops = processing_drops_;
     segments_.push_back(std::move(segment));
@@ -190,6 +191,7 @@ void RecordingQueue::start(const RecordingOptions& options) {
 void RecordingQueue::close(Segment& segment) {
     if (!segment.open) return;
     segment.open = false;
+    segment.closed_at = Clock::now();
     RecordingSpan& span = *segment.span;
     span.totals.elapsed = span.selector.since_trigger();
     work_.notify_one();
@@ -245,10 +247,24 @@ std::int64_t RecordingQueue::lost() const {
 
 void RecordingQueue::add_marker(const Marker& marker) {
     const std::scoped_lock lock(mutex_);
-    if (Segment* segment = open_segment()) {
-        segment->markers.push_back(marker);
+    const auto owner = std::ranges::find_if(segments_, [&](const auto& segment) {
+        return segment->open || (segment->awaits_markers() && marker.frame <= segment->last_offered);
+    });
+    if (owner != segments_.end()) {
+        (*owner)->markers.push_back(marker);
     } else if (!buffer_.empty()) {
         markers_.push_back(marker);
+    }
+}
+
+void RecordingQueue::await_markers_after(std::optional<std::int64_t> frame) {
+    const std::scoped_lock lock(mutex_);
+    marked_up_to_ = frame;
+    for (const auto& segment : segments_) {
+        // Once the numbers have gone back, they no longer mean the frames of a closed segment.
+        const bool goes_on = segment->open || (segment->marked_up_to && frame >= segment->marked_up_to);
+        segment->marked_up_to = goes_on ? frame : std::nullopt;
+        if (segment->is_complete()) work_.notify_one();
     }
 }
 
@@ -311,7 +327,7 @@ RecordingQueue::Batch RecordingQueue::wait_for_batch() {
     std::unique_lock lock(mutex_);
     Segment& segment = *segments_.front();
     work_.wait_for(lock, std::chrono::milliseconds(100),
-                   [&] { return !segment.open || !segment.frames.empty(); });
+                   [&] { return segment.is_complete() || !segment.frames.empty(); });
     // A frame's time normally ends a timed recording. If no frames come, end it by the clock.
     const RecordingSpan& span = *segment.span;
     if (span.began && span.options.stop_after && segment.source->live &&
@@ -330,7 +346,7 @@ RecordingQueue::Batch RecordingQueue::wait_for_batch() {
         batch.notes = std::exchange(segment.notes, {});
         batch.markers = std::exchange(segment.markers, {});
     }
-    batch.is_last = !segment.open && segment.frames.empty();
+    batch.is_last = segment.is_complete() && segment.frames.empty();
     return batch;
 }
 

@@ -31,6 +31,7 @@ public:
     RecordingStatus status() const;
     std::int64_t lost() const;
     void add_marker(const Marker& marker);
+    void await_markers_after(std::optional<std::int64_t> frame);
     void note_settings(std::int64_t frame, const Provenance& provenance);
     void note_history_restart(std::int64_t frame);
     void note_processing_drop(std::int64_t frame);
@@ -100,6 +101,7 @@ private:
     // What a segment that starts now, or with the buffer's first frame, must know.
     std::deque<SettingsNote> notes_;
     std::deque<Marker> markers_;
+    std::optional<std::int64_t> marked_up_to_;
     std::optional<std::int64_t> history_start_;
     FrameRanges processing_drops_;
 };

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
+#include "core/exports/marker_document.h"
 #include "core/files/stack_files.h"
 #include "core/files/tiff_writer.h"
 
@@ -128,14 +129,11 @@ void RunJson::save(const RunAccount* finished) {
     root["first_frame"] = first_frame_;
     root["every_s"] = seconds_or_null(options_.every);
     if (!options_.cameras.empty()) root["cameras"] = options_.cameras;
-    for (const char* list : {"dark", "flat", "reference", "baseline", "markers"})
+    for (const char* list : {"dark", "flat", "reference", "baseline"})
         root[list] = nlohmann::ordered_json::array();
     for (const CorrectionUse& use : corrections_)
         root[use.what].push_back({{"frame", use.frame}, {"file", text_or_null(use.file)}});
-    for (const Marker& marker : markers_) {
-        root["markers"].push_back(
-            {{"frame", marker.frame}, {"time_s", seconds_or_null(marker.time)}, {"label", marker.label}});
-    }
+    write_markers(root, markers_, UnknownTime::null);
     root["finished"] = finished != nullptr;
     const auto reasons =
         finished ? why_replay_differs(*finished) : std::vector<std::string>{"the recording was not finished"};

@@ -38,6 +38,16 @@ struct Segment {
     std::vector<SettingsNote> notes;
     std::vector<Marker> markers;
 
+    std::optional<std::int64_t> marked_up_to;  ///< As in Recorder::await_markers_after.
+    Clock::time_point closed_at;
+
+    /// Whether it has closed, and processing may yet mark its last frames.
+    bool awaits_markers() const {
+        return !open && marked_up_to && marked_up_to < last_offered && account.failure.empty() &&
+               Clock::now() - closed_at < std::chrono::seconds(10);
+    }
+    bool is_complete() const { return !open && !awaits_markers(); }
+
     /// Whether a note from processing about `frame` belongs here. Processing lags, so a note may come after
     /// the segment has closed. One that was continued refuses late notes, because a new source may repeat its
     /// numbers.

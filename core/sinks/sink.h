@@ -28,6 +28,9 @@ public:
     /// Adds what the pipeline must fetch with the next frame.
     virtual void add_wishes(Extras& /*extras*/) const {}
 
+    /// Comes before any sink's `take`, for what must follow a frame at once.
+    virtual void react(const Measurements& /*frame*/) {}
+
     // The images last only for the call. Only the view, which comes last, may take the result's picture.
     virtual void take_raw(const ImageView& /*frame*/) {}
     virtual void take(FrameResult& /*result*/) {}

@@ -73,6 +73,7 @@ void SinkSet::note_change(const Change& change) {
 }
 
 void SinkSet::take(FrameResult& result) {
+    for (const auto& sink : sinks_) sink->react(result.measurements);
     tell_all(&Sink::take, result);
     collect_timing(false);
 }
