@@ -241,7 +241,9 @@ private:
         options.opens_as_recorded = by_default || has("as-recorded");
         if (!options.opens_as_recorded || !options.source) return;
         try {
-            options.recorded = AsRecorded::load(*options.source);
+            OptionValues chosen = options.preset ? options.preset->options : OptionValues();
+            chosen.insert(chosen.end(), options.given.begin(), options.given.end());
+            options.recorded = AsRecorded::load(*options.source, std::move(chosen));
         } catch (const Error& error) {
             if (has("as-recorded")) throw;
             options.recorded_problem = error.what();

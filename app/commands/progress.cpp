@@ -33,8 +33,11 @@ std::string progress_line(const StreamStatus& status) {
 }
 
 std::string drops_in_words(const Drops& drops) {
-    return fmt::format("Dropped: {} by the source, {} by processing, {} by the recorder.", drops.source,
-                       drops.processing, drops.recorder);
+    return fmt::format("Dropped: {} by the source, {} by processing, {} by the recorder.{}", drops.source,
+                       drops.processing, drops.recorder,
+                       drops.incomplete_sets > 0
+                           ? fmt::format(" Incomplete sets of channels: {}.", drops.incomplete_sets)
+                           : "");
 }
 
 std::string run_summary(const StreamStatus& status, Seconds took) {

@@ -21,6 +21,7 @@ public:
 
         ReadResult read = source->read(*this, stop_);
         pass_on_notices();
+        if (auto member = source->take_member()) record_member(std::move(*member));
         if (auto* frame = std::get_if<Frame>(&read)) {
             deliver(std::move(*frame));
         } else if (const auto* silence = std::get_if<NoFrame>(&read)) {
@@ -42,7 +43,7 @@ public:
         std::optional<FrameLease> slot;
         if (const auto pool = frames_->slots_for(info.format))
             slot = pool->wait_for_slot(std::chrono::milliseconds(info.live ? 0 : 20));
-        if (!slot && !is_cut_off) slot = shared_->recorder.take_slot();
+        if (!slot && !is_cut_off && info.frames_per_set == 1) slot = shared_->recorder.take_slot();
         if (!slot && scratch_) slot = scratch_->try_take();
         if (slot) return std::move(*slot);
         // One more than capture_slots, since a frame that is being submitted is no longer queued.
@@ -81,6 +82,18 @@ public:
 private:
     bool recorder_is_on() const { return shared_->recorder.status().state != RecordingStatus::State::off; }
 
+    /// The recorder gets a set's members as they come, and processing gets only the complete set.
+    void record_member(Frame member) {
+        if (is_cut_off) return;
+        member.stamp.camera = camera_settings_;
+        if (member.stamp.after_outage) next_query = {};
+        frames_->with_status([&](SourceStatus& status) {
+            status.drops.source += member.stamp.lost_before;
+            status.drops.incomplete_sets += member.stamp.member->incomplete_before;
+        });
+        shared_->recorder.deliver(std::move(member), stop_);
+    }
+
     void deliver(Frame frame) {
         if (is_cut_off) return;
         frame.stamp.camera = camera_settings_;
@@ -93,7 +106,8 @@ private:
             status.drops.source += stamp.use == FrameUse::all ? stamp.lost_before : 0;
         });
         SharedFrame shared(std::move(frame));
-        if (stamp.use != FrameUse::all) return frames_->push(std::move(shared));
+        if (stamp.use != FrameUse::all || announced_.frames_per_set > 1)
+            return frames_->push(std::move(shared));
         if (const auto pool = slots_to_share(); pool && shared.slot.is_from(*pool)) {
             // The recorder makes its copy while the device reads the slot, so recording adds no latency.
             frames_->push(shared);

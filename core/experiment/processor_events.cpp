@@ -7,11 +7,13 @@ namespace ringscope {
 
 bool Processor::prepare_for(const FrameStamp& stamp) {
     const bool has_new_rate = source_->fps != pipeline_.in_force().source.fps;
-    if (has_new_rate || stamp.camera != pipeline_.in_force().camera) {
+    const bool has_new_doubt = stamp.doubt != pipeline_.in_force().phase_doubt;
+    if (has_new_rate || has_new_doubt || stamp.camera != pipeline_.in_force().camera) {
         drain();
         pipeline_.notes().camera = stamp.camera;
         pipeline_.notes().source.fps = source_->fps;
-        if (has_new_rate) shared_.recorder.note_settings(stamp.number, pipeline_.in_force());
+        pipeline_.notes().phase_doubt = stamp.doubt;
+        if (has_new_rate || has_new_doubt) shared_.recorder.note_settings(stamp.number, pipeline_.in_force());
         sinks_.note_change({stamp.number, pipeline_.in_force()});
     }
     const auto& replay = pipeline_.in_force().settings.replay;

@@ -103,6 +103,7 @@ void ExportFile::note_markers_of(const Provenance& provenance) {
 }
 
 void ExportFile::take(const FrameResult& result) {
+    if (!progress_.failed) incomplete_sets_ += result.drops.incomplete_sets;
     take_frame(result.measurements.stamp.number, [&] { format_->take(result); });
 }
 
@@ -148,6 +149,7 @@ void ExportFile::finish(const std::string& shortfall) {
     Json& root = document_->root();
     root["finished"] = true;
     root["frames_written"] = progress_.saved.load();
+    if (incomplete_sets_ > 0) root["incomplete_sets"] = incomplete_sets_;
     root["last_frame"] = progress_.saved > 0 ? Json(progress_.last_frame.load()) : Json();
     root["failure"] = failure_.empty() ? Json() : Json(failure_);
     reserve_.reset();

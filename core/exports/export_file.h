@@ -67,6 +67,7 @@ private:
     Clock::time_point flushed_ = Clock::now();
     Progress progress_;
     std::string failure_;
+    std::int64_t incomplete_sets_ = 0;
     bool document_changed_ = true;
     bool has_saved_document_ = false;
     bool is_gone_ = false;

@@ -111,8 +111,9 @@ bool is_written_by(const std::filesystem::path& file, const Output& output,
 }  // namespace
 
 std::vector<std::filesystem::path> inputs_of(const Settings& settings) {
-    std::vector<std::filesystem::path> inputs{settings.source.location, settings.process.dark_file,
-                                              settings.process.flat_file, settings.display.lut};
+    std::vector<std::filesystem::path> inputs{settings.source.location, settings.source.pair,
+                                              settings.process.dark_file, settings.process.flat_file,
+                                              settings.display.lut};
     if (settings.process.reference) inputs.emplace_back(settings.process.reference->file);
     for (const std::string& file : files_of_channels(settings.process, settings.display))
         inputs.emplace_back(file);
@@ -120,8 +121,9 @@ std::vector<std::filesystem::path> inputs_of(const Settings& settings) {
         for (const std::string& file : settings.replay->files()) inputs.emplace_back(file);
     }
     constexpr std::string_view file_scheme = "file://";
-    if (settings.source.location.starts_with(file_scheme))
-        inputs.emplace_back(settings.source.location.substr(file_scheme.size()));
+    for (const std::string& location : {settings.source.location, settings.source.pair}) {
+        if (location.starts_with(file_scheme)) inputs.emplace_back(location.substr(file_scheme.size()));
+    }
     for (std::filesystem::path& input : inputs) input = DatasetLocation::of(input).file;
     std::erase(inputs, std::filesystem::path());
     return inputs;

@@ -10,6 +10,7 @@
 #include "core/replay/replay.h"
 #include "core/settings/settings_json.h"
 #include "core/sources/camera_settings.h"
+#include "core/sources/channels/phase_doubt.h"
 
 namespace ringscope {
 namespace {
@@ -32,7 +33,7 @@ nlohmann::ordered_json source_document(const std::string& location, const Source
             {"location", location},
             {"live", source.live},
             {"width", source.format.size.width},
-            {"height", source.format.size.height},
+            {"height", source.member_format().size.height},
             {"format", name_of(source.format.pixel.type)},
             {"significant_bits", source.format.pixel.significant_bits},
             {"fps", value_or_null(source.fps)},
@@ -55,6 +56,7 @@ nlohmann::ordered_json applied_document(const Recipe& recipe) {
 nlohmann::ordered_json state_document(const Provenance& provenance) {
     Settings settings = provenance.settings;
     settings.source.location = without_url_login(settings.source.location);
+    settings.source.pair = without_url_login(settings.source.pair);
     nlohmann::ordered_json state{{"device", nullptr}, {"driver", nullptr}};
     if (const auto& route = provenance.route) {
         state = {{"device", route->device.name},
@@ -65,6 +67,11 @@ nlohmann::ordered_json state_document(const Provenance& provenance) {
     }
     state["source"] = source_document(settings.source.location, provenance.source);
     state["settings"] = nlohmann::ordered_json::parse(settings_to_json(settings));
+    if (const PhaseDoubt& doubt = provenance.phase_doubt) {
+        state["phase_unknown"] = {{"cause", name_in(phase_doubt_causes, doubt.cause)},
+                                  {"from", doubt.from},
+                                  {"text", in_words(doubt)}};
+    }
     if (!provenance.recipe) return state;
     state["applied"] = applied_document(*provenance.recipe);
     if (provenance.recipe->frames_of_history() > 0) state["history_from"] = provenance.history_from;

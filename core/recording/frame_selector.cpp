@@ -7,6 +7,17 @@ namespace ringscope {
 
 FrameSelector::Verdict FrameSelector::judge(const FrameStamp& stamp, std::optional<double> fps,
                                             bool before_trigger) {
+    // The first member of a set decides for the others.
+    if (const auto& member = stamp.member; member && member->phase > 0)
+        return !every_ || member->cycle == taken_cycle_ ? Verdict::take : Verdict::skip;
+    const Verdict verdict = judge_by_time(stamp, fps, before_trigger);
+    taken_cycle_ =
+        stamp.member && verdict == Verdict::take ? std::optional(stamp.member->cycle) : std::nullopt;
+    return verdict;
+}
+
+FrameSelector::Verdict FrameSelector::judge_by_time(const FrameStamp& stamp, std::optional<double> fps,
+                                                    bool before_trigger) {
     const Seconds moment = stamp.time.value_or(stamp.arrival.time_since_epoch());
     if (judged_++ == 0 || moment - origin_ < now_) origin_ = moment - now_;
     now_ = moment - origin_;

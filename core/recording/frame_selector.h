@@ -20,10 +20,12 @@ public:
     Verdict judge(const FrameStamp& stamp, std::optional<double> fps, bool before_trigger);
 
     Seconds since_trigger() const { return trigger_ ? now_ - *trigger_ : Seconds(); }
-    /// The mean time between two frames taken, once that can be told.
+    /// The mean time between two frames or sets taken, once that can be told.
     std::optional<Seconds> interval() const;
 
 private:
+    Verdict judge_by_time(const FrameStamp& stamp, std::optional<double> fps, bool before_trigger);
+
     std::optional<Seconds> every_;
     std::optional<Seconds> stop_after_;
     Seconds origin_{};
@@ -31,6 +33,7 @@ private:
     Seconds due_{};
     std::optional<Seconds> trigger_;
     std::int64_t judged_ = 0;
+    std::optional<std::int64_t> taken_cycle_;
 };
 
 }  // namespace ringscope

@@ -9,6 +9,9 @@
 #include <fstream>
 #include <limits>
 
+#include "core/settings/settings.h"
+#include "core/sources/channels/phase_doubt.h"
+
 namespace ringscope {
 namespace {
 
@@ -49,60 +52,121 @@ bool parse_frames_cell(std::string_view cell, Number& value) {
     return parsed.ec == std::errc() && parsed.ptr == cell.data() + cell.size();
 }
 
+/// The cells of one row after another, by the names in the header.
+class FramesRowCells {
+public:
+    explicit FramesRowCells(std::string header) : header_(std::move(header)) {
+        split_frames_row(header_, names_);
+    }
+    FramesRowCells(const FramesRowCells&) = delete;
+    FramesRowCells& operator=(const FramesRowCells&) = delete;
+
+    /// `line` must outlive the use of its cells.
+    void take(std::string_view line) { split_frames_row(line, cells_); }
+    bool is_blank() const { return cells_.size() == 1 && cells_[0].empty(); }
+    bool is_whole() const { return cells_.size() == names_.size(); }
+    bool has(std::string_view name) const { return std::ranges::find(names_, name) != names_.end(); }
+    /// Empty if there is no such column.
+    std::string_view operator[](std::string_view name) const {
+        const auto column = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
+        return column < cells_.size() ? cells_[column] : std::string_view();
+    }
+
+private:
+    std::string header_;
+    std::vector<std::string_view> names_;
+    std::vector<std::string_view> cells_;
+};
+
+bool parse_frames_row(const FramesRowCells& cells, ListedFrame& frame) {
+    frame.time_s = std::numeric_limits<double>::quiet_NaN();
+    parse_frames_cell(cells["host_time_s"], frame.host_time_s);
+    const std::string_view time = cells["source_time_s"];
+    return parse_frames_cell(cells["sequence"], frame.sequence) &&
+           (time.empty() || parse_frames_cell(time, frame.time_s)) && !std::isinf(frame.time_s);
+}
+
+bool parse_frames_row(const FramesRowCells& cells, CountedFrame& frame) {
+    // No sum or product of such counts overflows.
+    const auto is_count = [](std::int64_t value) { return value >= 0 && value < std::int64_t{1} << 60; };
+    const auto count = [&](std::string_view name, std::int64_t& value) {
+        return parse_frames_cell(cells[name], value) && is_count(value);
+    };
+    if (std::uint64_t number = 0; parse_frames_cell(cells["camera_frame"], number))
+        frame.camera_number = number;
+    frame.gap.outage = cells["lost_why"].starts_with("outage");
+    if (!parse_frames_row(cells, frame.listed) || !is_count(frame.listed.sequence) ||
+        !count("lost_source", frame.gap.lost_by_source) ||
+        !count("lost_recorder", frame.gap.lost_by_recorder)) {
+        return false;
+    }
+    if (!cells.has("set")) return true;
+    const auto* cause =
+        std::ranges::find(phase_doubt_causes, cells["doubt"], &Choice<PhaseDoubt::Cause>::name);
+    if (cause == phase_doubt_causes.end()) return false;
+    frame.doubt.cause = cause->value;
+    return count("set", frame.set.emplace()) && count("cycle", frame.cycle) &&
+           parse_frames_cell(cells["phase"], frame.phase) && frame.phase >= 0 && frame.phase < max_channels &&
+           (!frame.doubt || count("doubt_from", frame.doubt.from));
+}
+
+template <typename Row>
+std::optional<std::vector<std::vector<Row>>> read_frames_rows(const std::filesystem::path& path) {
+    std::ifstream file(path);
+    std::string line;
+    if (!std::getline(file, line)) return std::nullopt;
+    FramesRowCells cells(line);
+    for (const char* name : {"sequence", "source_time_s", "part", "page"}) {
+        if (!cells.has(name)) return std::nullopt;
+    }
+    std::vector<std::vector<Row>> parts;
+    while (std::getline(file, line)) {
+        cells.take(line);
+        if (cells.is_blank()) continue;
+        std::size_t part = 0;
+        std::size_t page = 0;
+        Row row;
+        const bool is_whole = cells.is_whole() && parse_frames_cell(cells["part"], part) &&
+                              parse_frames_cell(cells["page"], page) && parse_frames_row(cells, row);
+        if (is_whole && part == parts.size() && page == 0) parts.emplace_back();
+        if (!is_whole || parts.empty() || part != parts.size() - 1 || page != parts.back().size())
+            return file.eof() ? std::optional(std::move(parts)) : std::nullopt;
+        parts.back().push_back(row);
+    }
+    return parts;
+}
+
 }  // namespace
 
-void write_frames_header(CsvFile& table) {
+void write_frames_header(CsvFile& table, bool of_members) {
     table.plain("frame,sequence,host_time_s,source_time_s,source_clock,lost_before,lost_why");
-    table.plain("lost_source,lost_recorder,camera_frame,part,page").end_row();
+    table.plain("lost_source,lost_recorder,camera_frame,part,page");
+    if (of_members) table.plain("set,cycle,phase,doubt,doubt_from");
+    table.end_row();
 }
 
 void write_frames_row(CsvFile& table, const FrameRow& row) {
-    table.integer(row.frame).integer(row.stamp.number).seconds(row.unix_time).seconds(row.stamp.time);
+    table.integer(row.frame).integer(row.stamp.sequence()).seconds(row.unix_time).seconds(row.stamp.time);
     table.plain(source_clock_name(row.stamp.clock));
     table.integer(row.gap.lost_by_source + row.gap.lost_by_recorder).plain(causes_of_gap(row.gap));
     table.integer(row.gap.lost_by_source).integer(row.gap.lost_by_recorder);
     table.plain(row.stamp.camera_number ? fmt::to_string(*row.stamp.camera_number) : "");
-    table.integer(row.part).integer(row.page).end_row();
+    table.integer(row.part).integer(row.page);
+    if (const auto& member = row.stamp.member) {
+        const PhaseDoubt& doubt = row.stamp.doubt;
+        table.integer(row.stamp.number).integer(member->cycle).integer(member->phase);
+        table.plain(name_in(phase_doubt_causes, doubt.cause));
+        table.integer(doubt ? std::optional(doubt.from) : std::nullopt);
+    }
+    table.end_row();
 }
 
 std::optional<ListedFrames> read_frames_table(const std::filesystem::path& path) {
-    std::ifstream file(path);
-    std::string line;
-    std::vector<std::string_view> cells;
-    if (!std::getline(file, line)) return std::nullopt;
-    split_frames_row(line, cells);
-    const auto column = [&](std::string_view name) {
-        return static_cast<std::size_t>(std::find(cells.begin(), cells.end(), name) - cells.begin());
-    };
-    const std::size_t columns = cells.size();
-    const std::size_t sequence_column = column("sequence");
-    const std::size_t time_column = column("source_time_s");
-    const std::size_t part_column = column("part");
-    const std::size_t page_column = column("page");
-    if (std::max({sequence_column, time_column, part_column, page_column}) == columns) return std::nullopt;
-    const std::size_t host_column = column("host_time_s");
+    return read_frames_rows<ListedFrame>(path);
+}
 
-    ListedFrames parts;
-    while (std::getline(file, line)) {
-        split_frames_row(line, cells);
-        if (cells.size() == 1 && cells[0].empty()) continue;
-        std::size_t part = 0;
-        std::size_t page = 0;
-        std::int64_t sequence = 0;
-        double time = std::numeric_limits<double>::quiet_NaN();
-        const bool is_whole = cells.size() == columns && parse_frames_cell(cells[part_column], part) &&
-                              parse_frames_cell(cells[page_column], page) &&
-                              parse_frames_cell(cells[sequence_column], sequence) &&
-                              (cells[time_column].empty() || parse_frames_cell(cells[time_column], time));
-        if (is_whole && part == parts.size() && page == 0) parts.emplace_back();
-        if (!is_whole || parts.empty() || part != parts.size() - 1 || page != parts.back().size() ||
-            std::isinf(time)) {
-            return file.eof() ? std::optional(std::move(parts)) : std::nullopt;
-        }
-        parts.back().push_back({sequence, time});
-        if (host_column < columns) parse_frames_cell(cells[host_column], parts.back().back().host_time_s);
-    }
-    return parts;
+std::optional<CountedFrames> read_counted_frames(const std::filesystem::path& path) {
+    return read_frames_rows<CountedFrame>(path);
 }
 
 }  // namespace ringscope

@@ -28,7 +28,8 @@ struct FrameRow {
     std::int64_t page = 0;
 };
 
-void write_frames_header(CsvFile& table);
+/// The rows of the members of sets have more columns.
+void write_frames_header(CsvFile& table, bool of_members);
 void write_frames_row(CsvFile& table, const FrameRow& row);
 
 struct ListedFrame {
@@ -42,5 +43,21 @@ using ListedFrames = std::vector<std::vector<ListedFrame>>;
 
 /// Nothing if the file is absent or damaged. A last row that a kill cut short is left out.
 std::optional<ListedFrames> read_frames_table(const std::filesystem::path& path);
+
+/// A row with all that tells which light its frame had.
+struct CountedFrame {
+    ListedFrame listed;
+    FrameGap gap;
+    std::optional<std::uint64_t> camera_number;
+    // The rest is there only if the live run made sets. See SetMember.
+    std::optional<std::int64_t> set;
+    std::int64_t cycle = 0;
+    int phase = 0;
+    PhaseDoubt doubt;
+};
+using CountedFrames = std::vector<std::vector<CountedFrame>>;
+
+/// As read_frames_table.
+std::optional<CountedFrames> read_counted_frames(const std::filesystem::path& path);
 
 }  // namespace ringscope

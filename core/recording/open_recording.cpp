@@ -44,6 +44,13 @@ public:
         return result;
     }
 
+    std::vector<PartLength> lengths() const {
+        std::vector<PartLength> all;
+        all.reserve(parts_.size());
+        for (const Part& part : parts_) all.push_back({part.number, part.end_frame - part.first_frame});
+        return all;
+    }
+
 private:
     struct Part {
         std::filesystem::path path;
@@ -160,6 +167,10 @@ std::unique_ptr<Source> open_recording(const std::filesystem::path& path, const 
     const auto first = is_symlink(path) ? canonical(path) : path;
     if (!mark->recording && later_parts_of(first).empty()) return nullptr;
     return std::make_unique<JoinedStack>(first, PlaneChoice::of(settings), mark->recording);
+}
+
+std::vector<PartLength> part_lengths(const std::filesystem::path& first) {
+    return JoinedStack(first, {}, false).lengths();
 }
 
 }  // namespace ringscope

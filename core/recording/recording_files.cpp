@@ -32,11 +32,16 @@ CsvFile create_frames_table(const OutputPath& path, bool overwrite) {
     return table;
 }
 
+/// Between two frames, or two sets of channels.
+std::optional<Seconds> recording_interval(const RecordingOptions& options, const SourceInfo& source) {
+    if (!source.fps || *source.fps <= 0) return options.every;
+    return std::max(Seconds(1 / *source.fps), options.every.value_or(Seconds()));
+}
+
 StackOptions recording_stack_options(const RecordingOptions& options, const SourceInfo& source,
                                      std::uint64_t part_bytes) {
-    std::optional<Seconds> interval = options.every;
-    if (source.fps && *source.fps > 0)
-        interval = std::max(Seconds(1 / *source.fps), interval.value_or(Seconds()));
+    std::optional<Seconds> interval = recording_interval(options, source);
+    if (interval) *interval /= source.frames_per_set;
     return {options.overwrite, true, {source.pixel_size_um, interval, source.pixel_aspect}, part_bytes};
 }
 
@@ -63,14 +68,14 @@ RecordingFiles::RecordingFiles(const OutputPath& path, const RecordingOptions& o
                                const SourceInfo& source, const FrameStamp& first,
                                std::span<const SettingsNote> notes, std::uint64_t part_bytes)
     : path_(path),
-      format_(source.format),
+      format_(source.member_format()),
       table_(create_frames_table(path, options.overwrite)),
       stack_(path, recording_stack_options(options, source, part_bytes)),
       run_json_(path, options, source, first.number),
-      companion_(source, recording_stack_options(options, source, part_bytes).calibration.frame_interval),
+      companion_(source, recording_interval(options, source)),
       unix_minus_steady_(options.unix_minus_steady.value_or(unix_minus_steady())) {
     try {
-        write_frames_header(table_);
+        write_frames_header(table_, first.member.has_value());
         table_.flush();
         for (const SettingsNote& note : notes) run_json_.note_settings(note);
         run_json_.save_if_changed();

@@ -99,14 +99,17 @@ std::optional<SharedFrame> RecordingQueue::deliver(SharedFrame frame, const std:
 
 void RecordingQueue::offer(Segment& segment, SharedSlot slot, const FrameStamp& stamp, bool before_trigger) {
     RecordingSpan& span = *segment.span;
-    if (span.options.every && !stamp.time && !source_->live) {
+    // A recording begins with a whole set, so that it has all of each frame that run.json speaks of.
+    const int phase = stamp.member ? stamp.member->phase : 0;
+    if (phase > 0 && !segment.last_offered && !segment.is_continuation) return;
+    if (span.options.every && phase == 0 && !stamp.time && !source_->live) {
         segment.account.failure = time_lapse_needs_times;
         return close(segment);
     }
     const auto verdict = span.selector.judge(stamp, source_->fps, before_trigger);
     if (verdict == FrameSelector::Verdict::time_is_up) return close(segment);
     if (!before_trigger && !span.began) span.began = Clock::now();
-    if (segment.last_offered && stamp.number != *segment.last_offered + 1)
+    if (segment.last_offered && stamp.sequence() != segment.last_sequence + 1)
         segment.account.consecutive = false;
     // Frames that the source lost before the recording's first frame do not count against the recording.
     if (segment.last_offered || segment.is_continuation) {
@@ -114,8 +117,10 @@ void RecordingQueue::offer(Segment& segment, SharedSlot slot, const FrameStamp& 
         for (std::int64_t* count :
              {&segment.gap.lost_by_source, &segment.account.lost_by_source, &span.totals.lost_by_source})
             *count += stamp.lost_before;
+        if (stamp.member) segment.account.incomplete_sets += stamp.member->incomplete_before;
     }
     segment.last_offered = stamp.number;
+    segment.last_sequence = stamp.sequence();
 
     if (verdict == FrameSelector::Verdict::skip) {
         ++segment.account.skipped;
@@ -133,7 +138,8 @@ void RecordingQueue::offer(Segment& segment, SharedSlot slot, const FrameStamp& 
         }
         if (segment.frames.size() == 1) work_.notify_one();
         const auto& limit = span.options.stop_after_frames;
-        if (!before_trigger && limit && span.taken_since_trigger >= *limit) close(segment);
+        const bool ends_set = phase == source_->frames_per_set - 1;
+        if (!before_trigger && limit && span.taken_since_trigger >= *limit && ends_set) close(segment);
     }
 }
 
@@ -371,8 +377,10 @@ void RecordingQueue::note_disk(const std::filesystem::path& path, std::optional<
     const auto interval = segment.span->selector.interval();
     if (!free_bytes || !interval || !segment.source) return;
     constexpr std::size_t directory_and_row_bytes = 300;
-    const std::uintmax_t room = *free_bytes / (segment.source->format.bytes() + directory_and_row_bytes);
-    totals.disk_time_left = *interval * static_cast<double>(room - std::min<std::uintmax_t>(room, queued_));
+    const std::uintmax_t room =
+        *free_bytes / (segment.source->member_format().bytes() + directory_and_row_bytes);
+    totals.disk_time_left = *interval / segment.source->frames_per_set *
+                            static_cast<double>(room - std::min<std::uintmax_t>(room, queued_));
 }
 
 void RecordingQueue::fail(const std::string& failure) {

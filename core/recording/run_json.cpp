@@ -9,6 +9,8 @@
 #include "core/exports/marker_document.h"
 #include "core/files/stack_files.h"
 #include "core/files/tiff_writer.h"
+#include "core/recording/recorded_sets.h"
+#include "core/settings/channel_layout.h"
 
 namespace ringscope {
 namespace {
@@ -32,6 +34,7 @@ RunJson::RunJson(OutputPath first_part, RecordingOptions options, const SourceIn
     : first_part_(std::move(first_part)),
       options_(std::move(options)),
       first_frame_(first_frame),
+      layout_(layout_when_recorded(source)),
       in_force_{.source = source},
       document_(in_force_) {}
 
@@ -127,6 +130,7 @@ void RunJson::save_finished(const RunAccount& account) {
 void RunJson::save(const RunAccount* finished) {
     nlohmann::ordered_json& root = document_->root();
     root["first_frame"] = first_frame_;
+    if (layout_) root["channel_layout"] = value_text(*layout_);
     root["every_s"] = seconds_or_null(options_.every);
     if (!options_.cameras.empty()) root["cameras"] = options_.cameras;
     for (const char* list : {"dark", "flat", "reference", "baseline"})
@@ -145,6 +149,7 @@ void RunJson::save(const RunAccount* finished) {
                           {"skipped", finished->skipped},
                           {"lost_recorder", finished->lost},
                           {"lost_source", finished->lost_by_source}};
+        if (layout_) root["frames"]["incomplete_sets"] = finished->incomplete_sets;
         const FrameRanges dropped = unprocessed(*finished);
         for (const auto& [first, last] : dropped.ranges())
             root["unprocessed_frames"].push_back({{"first", first}, {"last", last}});
@@ -168,8 +173,12 @@ std::optional<RunFacts> read_run_json(const std::filesystem::path& path) {
         }
         const auto& source = root.at("source");
         RunFacts facts{.significant_bits = source.at("significant_bits"), .finished = root.at("finished")};
+        facts.live = source.value("live", false);
+        if (root.contains("channel_layout"))
+            parse_value(root.at("channel_layout").get<std::string>(), facts.channels.emplace());
+        if (facts.channels && facts.channels->kind == ChannelLayout::Kind::listed) return std::nullopt;
         if (root.at("every_s").is_null() && source.at("fps").is_number())
-            facts.fps = source.at("fps").get<double>();
+            facts.fps = source.at("fps").get<double>() * pages_per_set(facts.channels);
         if (source.at("pixel_size_um").is_number())
             facts.pixel_size_um = source.at("pixel_size_um").get<double>();
         if (!facts.finished) return facts;
@@ -178,6 +187,8 @@ std::optional<RunFacts> read_run_json(const std::filesystem::path& path) {
         if (root.at("continued_in").is_string()) facts.continued_in = root.at("continued_in");
         return facts;
     } catch (const nlohmann::json::exception&) {
+        return std::nullopt;
+    } catch (const UsageError&) {
         return std::nullopt;
     }
 }

@@ -48,6 +48,7 @@ struct RunAccount {
     std::int64_t lost = 0;
     std::int64_t skipped = 0;
     std::int64_t lost_by_source = 0;
+    std::int64_t incomplete_sets = 0;  ///< Of which the source lost a member.
     std::int64_t before_trigger = 0;
     bool consecutive = true;  ///< Each frame offered followed the one before: no seek, no loop.
     std::optional<std::int64_t> history_start;
@@ -93,6 +94,7 @@ private:
     OutputPath first_part_;
     RecordingOptions options_;
     std::int64_t first_frame_;
+    std::optional<ChannelLayout> layout_;
     Provenance in_force_;
     std::optional<ProvenanceDocument> document_;
     Correction dark_{"dark"};
@@ -110,11 +112,13 @@ private:
 /// What replay needs of a run.json.
 struct RunFacts {
     int significant_bits = 0;
-    std::optional<double> fps;  ///< Empty for a time-lapse.
+    std::optional<double> fps;  ///< Of the pages. Empty for a time-lapse.
     std::optional<double> pixel_size_um;
     bool finished = false;
     std::int64_t lost = 0;  ///< By the source or the recorder.
     std::string continued_in;
+    bool live = false;
+    std::optional<ChannelLayout> channels;
 };
 
 /// Nothing if the file is absent or damaged. Throws Error if a newer Ringscope wrote it.

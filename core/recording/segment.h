@@ -29,6 +29,7 @@ struct Segment {
     bool open = true;
     std::optional<SourceInfo> source;
     std::optional<std::int64_t> last_offered;
+    std::int64_t last_sequence = 0;  ///< Of that frame. It differs for the member of a set.
     /// What was lost since the last frame that was queued.
     FrameGap gap;
     RunAccount account;

@@ -14,7 +14,8 @@ namespace {
 
 /// Whether the option describes a file and its analysis, and not a camera, this computer or one run.
 bool is_saved_beside(std::string_view name) {
-    constexpr std::array of_file{"channel", "position", "plane", "pixel-size", "frame-interval"};
+    constexpr std::array of_file{"channel", "channels",   "pair",          "position",
+                                 "plane",   "pixel-size", "frame-interval"};
     return is_replayed(option_named(name)) || std::ranges::count(of_file, name) > 0;
 }
 
@@ -33,15 +34,17 @@ std::filesystem::path saved_settings_path(const std::string& location) {
                                 dataset);
 }
 
-std::optional<AsRecorded> AsRecorded::load(const std::string& location) {
+std::optional<AsRecorded> AsRecorded::load(const std::string& location, OptionValues chosen) {
     if (!is_file_or_folder(location)) return std::nullopt;
-    AsRecorded found{read_replay(location)};
+    AsRecorded found;
     std::error_code absent;
     if (const auto path = saved_settings_path(location); exists(path, absent)) {
         found.saved = SettingsDocument::load(path, "saved settings");
         std::erase_if(found.saved->options,
                       [](const OptionValue& value) { return !is_saved_beside(value.name); });
+        chosen.insert(chosen.begin(), found.saved->options.begin(), found.saved->options.end());
     }
+    found.run = read_replay(location, chosen);
     return found.run || found.saved ? std::optional(std::move(found)) : std::nullopt;
 }
 
@@ -50,6 +53,11 @@ Settings AsRecorded::over(Settings base) const {
     base.display = {.zoom_histogram = base.display.zoom_histogram};
     base.rois.clear();
     base.replay = run ? run->replay : nullptr;
+    if (run) {
+        base.source.channels = run->channels;
+        base.source.channel.reset();
+        base.source.pair.clear();
+    }
     if (run && run->typed_pixel_size_um) base.source.pixel_size_um = run->typed_pixel_size_um;
     base = settings_at(std::move(base), 0);
     if (!saved) return base;

@@ -14,8 +14,9 @@ struct AsRecorded {
     std::optional<RecordedRun> run;
     std::optional<SettingsDocument> saved;
 
-    /// Reads the disk. Empty if `location` has neither, or is no file or folder. Throws Error.
-    static std::optional<AsRecorded> load(const std::string& location);
+    /// Reads the disk. Empty if `location` has neither, or is no file or folder. `chosen` are
+    /// the options that will be laid over it, which may group its frames into other sets. Throws Error.
+    static std::optional<AsRecorded> load(const std::string& location, OptionValues chosen = {});
 
     /// `base`, which names the file, with the processing, the display and the ROIs of its first frame.
     Settings over(Settings base) const;

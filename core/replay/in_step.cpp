@@ -5,6 +5,7 @@
 
 #include "core/files/stack_files.h"
 #include "core/recording/frames_table.h"
+#include "core/recording/recorded_sets.h"
 
 namespace ringscope {
 namespace {
@@ -14,8 +15,13 @@ std::vector<double> arrivals_in_recording(const std::filesystem::path& recording
     std::error_code absent;
     const auto mark = is_regular_file(recording, absent) ? StackMark::of(recording) : std::nullopt;
     if (!mark || !mark->recording) return times_s;
-    for (const auto& part : read_frames_table(frames_table_path(recording)).value_or(ListedFrames{})) {
-        for (const ListedFrame& frame : part) times_s.push_back(frame.host_time_s);
+    if (const int pages = pages_per_set(recorded_layout(recording)); pages > 1) {
+        const RecordedSets recorded = read_recorded_sets(recording, pages).value();
+        for (const RecordedSets::Set& set : recorded.sets) times_s.push_back(set.host_time_s);
+    } else {
+        for (const auto& part : read_frames_table(frames_table_path(recording)).value_or(ListedFrames{})) {
+            for (const ListedFrame& frame : part) times_s.push_back(frame.host_time_s);
+        }
     }
     if (!times_s.empty() && (times_s.front() <= 0 || !std::ranges::is_sorted(times_s))) times_s.clear();
     return times_s;

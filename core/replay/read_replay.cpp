@@ -12,9 +12,11 @@
 #include "core/analysis/colour_map.h"
 #include "core/base/error.h"
 #include "core/files/stack_files.h"
+#include "core/recording/recorded_sets.h"
 #include "core/recording/run_json.h"
 #include "core/replay/frame_positions.h"
 #include "core/rois/roi_matching.h"
+#include "core/settings/channel_layout.h"
 #include "core/settings/settings_json.h"
 #include "core/sources/open_source.h"
 #include "core/sources/read_image.h"
@@ -61,12 +63,25 @@ void give_last_names(std::vector<ReplayStage>& stages) {
     }
 }
 
+/// How many pages make one frame once `chosen` has been laid over the recording's own layout.
+int pages_per_frame(const std::optional<ChannelLayout>& recorded, const OptionValues& chosen) {
+    Settings settings{.source = {.channels = recorded}};
+    for (const OptionValue& value : chosen) {
+        if (value.name.starts_with("channel") || value.name == "pair")
+            settings = with_options(std::move(settings), {value});
+    }
+    const SourceSettings& source = settings.source;
+    const bool picks =
+        source.channels ? has_layout(source, ChannelLayout::Kind::listed) : source.channel.has_value();
+    return pages_per_set(picks ? recorded : source.channels);
+}
+
 class ReplayReader {
 public:
-    explicit ReplayReader(const std::filesystem::path& first)
+    ReplayReader(const std::filesystem::path& first, int pages_per_set)
         : folder_(first.parent_path()),
           run_(RunDocument::parse(std::ifstream(run_json_path(first)))),
-          positions_(first, run_.at("first_frame")) {}
+          positions_(first, run_.at("first_frame"), pages_per_set) {}
 
     RecordedRun read() {
         read_skipped_frames();
@@ -239,15 +254,19 @@ private:
 
 }  // namespace
 
-std::optional<RecordedRun> read_replay(const std::filesystem::path& path) {
+std::optional<RecordedRun> read_replay(const std::filesystem::path& path, const OptionValues& chosen) {
     if (StackMark::of(path) != StackMark{true, 0}) return std::nullopt;
     // The other files lie beside the real one, not beside a link to it.
     const std::filesystem::path first = canonical(path);
     const std::string cannot = fmt::format("Cannot open {} as recorded, because {}", path.string(),
                                            run_json_path(first).filename().string());
-    if (!read_run_json(run_json_path(first))) throw Error(cannot + " is missing or damaged.");
+    const std::optional<RunFacts> facts = read_run_json(run_json_path(first));
+    if (!facts) throw Error(cannot + " is missing or damaged.");
+    const int pages = pages_per_frame(facts->channels, chosen);
     try {
-        return ReplayReader(first).read();
+        RecordedRun run = ReplayReader(first, pages).read();
+        run.channels = facts->channels;
+        return run;
     } catch (const RunDocument::exception& error) {
         throw Error(fmt::format("{} is damaged: {}.", cannot, error.what()));
     } catch (const Error& error) {

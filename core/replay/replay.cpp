@@ -153,6 +153,11 @@ Settings with_overrides(const Settings& settings, const SettingsDocument& chosen
 
 Settings with_edits(const Settings& before, Settings edited) {
     if (!edited.replay || edited.replay != before.replay) return edited;
+    // Other channels make other frames, which the stages do not fit.
+    if (edited.source.channels != before.source.channels || edited.source.pair != before.source.pair) {
+        edited.replay.reset();
+        return edited;
+    }
     // An operation comes with its reference and window, which other stages would otherwise choose themselves.
     const bool is_new_operation = edited.process.operation != before.process.operation;
     SettingsDocument chosen;

@@ -16,12 +16,22 @@ namespace {
 /// ASCII's unit separator, since a file's name may hold any printable character.
 constexpr std::string_view option_value_separator = "\x1f";
 
+/// A new choice of channels replaces the old one.
+void drop_chosen_channels(SourceSettings& source, const OptionValue& value) {
+    if (value.name == "channel" || value.name == "pair") source.channels.reset();
+    if (value.name != "channels") return;
+    source.pair.clear();
+    const bool is_list = value.text.find(',') != std::string::npos;
+    if (is_list) source.channel.reset();
+}
+
 /// Clears from `settings` what `values` make obsolete.
 void drop_superseded(Settings& settings, const OptionValues& values) {
     ProcessSettings& process = settings.process;
     const OperationInfo& before = info_of(process.operation);
     for (const OptionValue& value : values) {
         if (value.text.empty()) continue;
+        drop_chosen_channels(settings.source, value);
         if (value.name == "dark") option_named("offset").reset(settings);
         if (value.name == "offset") option_named("dark").reset(settings);
         if (value.name != "op" || value.text == before.name) continue;

@@ -134,6 +134,7 @@ void forget_channels(Settings& settings) {
     forget(display.ranges, display.range_mode, display.range);
     forget(display.luts, display.lut);
     process.combination = Combination::merge;
+    process.channel_swap = 0;
     process.alignment.reset();
     process.ratio_floor.reset();
     display.hidden_channels.clear();
@@ -151,6 +152,10 @@ void check_channel_count(const Settings& settings, int channels) {
     }
     if (channels == 1 && process.alignment)
         throw UsageError("--align needs several channels. Choose them with --channels or --pair.");
+    if (process.channel_swap >= channels) {
+        throw UsageError(fmt::format("--swap-channels {} needs at least {} channels.", process.channel_swap,
+                                     process.channel_swap + 1));
+    }
     if (channels == 1) return;
     if (process.combination == Combination::regress) check_regression(settings);
     check_alignment_count(process.alignment, channels);

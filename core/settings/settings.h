@@ -104,6 +104,7 @@ struct ProcessSettings {
     std::string background;  ///< The name of the ROI whose mean is subtracted from every pixel.
     bool skip_repeats = false;
     Combination combination = Combination::merge;  ///< Of several channels.
+    int channel_swap = 0;  ///< Each channel takes the pixels of the one this many after it, in a circle.
     std::optional<Alignment> alignment;
     std::optional<double> ratio_floor;
     // Empty, or a value for each channel: see per_channel.h.

@@ -112,7 +112,7 @@ bool option_names_file(const OptionValue& value, const std::filesystem::path& fo
         return with_options({}, {value}).process.reference->kind == ReferenceSettings::Kind::file;
     }
     std::error_code ignored;
-    if (value.name == "source")
+    if (value.name == "source" || value.name == "pair")
         return value.text != "demo" && exists(DatasetLocation::of(folder / value.text).file, ignored);
     return value.name == "dark" || value.name == "flat" || value.name == "rois";
 }

@@ -7,6 +7,7 @@
 
 #include "core/files/stack_files.h"
 #include "core/sources/back_ends.h"
+#include "core/sources/channels/open_channels.h"
 #include "core/sources/files/axes.h"
 #include "core/sources/files/tiff_file.h"
 #include "core/sources/read_image.h"
@@ -132,14 +133,18 @@ private:
     std::int64_t lost_ = 0;
 };
 
-}  // namespace
-
-std::unique_ptr<Source> open_source(const SourceSettings& settings, const std::stop_token& stop) {
+std::unique_ptr<Source> open_location(const SourceSettings& settings, const std::stop_token& stop) {
     const SourceBackEnd& back_end = back_end_for(settings.location);
     auto source = back_end.open(settings, stop);
     require_choice_within(PlaneChoice::of(settings), source->info());
     if (back_end.locations == LocationKind::path) require_large_frame_to_exist(*source, settings.location);
     return std::make_unique<AdjustedSource>(std::move(source), settings, back_end);
+}
+
+}  // namespace
+
+std::unique_ptr<Source> open_source(const SourceSettings& settings, const std::stop_token& stop) {
+    return open_channels(settings, [&](const SourceSettings& plain) { return open_location(plain, stop); });
 }
 
 }  // namespace ringscope

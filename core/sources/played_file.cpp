@@ -8,7 +8,7 @@ void PlayedFile::follow(const Plan& plan) {
     plan_ = plan;
     next_ = plan.baseline_end > 0 ? std::min(plan.baseline_from, plan.history_from) : plan.history_from;
     must_seek_ = true;
-    if (!plan.resumes) recorded_up_to_ = 0;
+    if (!plan.resumes) recorded_up_to_ = members_recorded_up_to_ = 0;
 }
 
 FrameUse PlayedFile::use_of(std::int64_t frame) const {
@@ -26,6 +26,7 @@ ReadResult PlayedFile::read(SlotSupply& slots, const std::stop_token& stop) {
     }
     if (must_seek_) file_->seek(next_);
     must_seek_ = false;
+    last_read_ = use_of(next_);
     ReadResult result = file_->read(slots, stop);
     if (auto* frame = std::get_if<Frame>(&result)) {
         frame->stamp.use = use_of(frame->stamp.number);
@@ -36,6 +37,14 @@ ReadResult PlayedFile::read(SlotSupply& slots, const std::stop_token& stop) {
         if (must_seek_) next_ = plan_.history_from;
     }
     return result;
+}
+
+std::optional<Frame> PlayedFile::take_member() {
+    std::optional<Frame> member = file_->take_member();
+    if (!member || last_read_ != FrameUse::all || member->stamp.sequence() < members_recorded_up_to_)
+        return std::nullopt;
+    members_recorded_up_to_ = member->stamp.sequence() + 1;
+    return member;
 }
 
 // Small delays leave the beat as it is. A step or a pause starts a new one.

@@ -22,6 +22,8 @@ public:
     const SourceInfo& info() const override { return file_->info(); }
     std::vector<std::string> take_notices() override { return file_->take_notices(); }
     ReadResult read(SlotSupply& slots, const std::stop_token& stop) override;
+    /// Only those that the recorder has not had yet.
+    std::optional<Frame> take_member() override;
 
     void follow(const Plan& plan);
 
@@ -38,6 +40,8 @@ private:
     std::int64_t next_ = 0;
     bool must_seek_ = false;
     std::int64_t recorded_up_to_ = 0;
+    FrameUse last_read_ = FrameUse::all;
+    std::int64_t members_recorded_up_to_ = 0;
     Clock::time_point due_;
 };
 

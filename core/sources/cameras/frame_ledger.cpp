@@ -12,14 +12,14 @@ constexpr std::size_t gaps_needed = 5;
 // After this value, the counter of a GigE Vision 1 camera continues at 1.
 constexpr std::uint64_t last_short_counter = 65'535;
 
+}  // namespace
+
 std::optional<std::int64_t> counter_steps(std::uint64_t from, std::uint64_t to) {
     if (to > from) return static_cast<std::int64_t>(to - from);
     const bool wrapped = from <= last_short_counter && from - to > last_short_counter / 2;
     if (wrapped) return std::max<std::int64_t>(1, static_cast<std::int64_t>(to + last_short_counter - from));
     return std::nullopt;
 }
-
-}  // namespace
 
 void FrameLedger::enter(FrameStamp& stamp) {
     if (!stamp.time) {

@@ -8,6 +8,10 @@
 
 namespace ringscope {
 
+/// How many frames lie between two values of a camera's counter, which may have wrapped. Nothing if it has
+/// stood still or gone back.
+std::optional<std::int64_t> counter_steps(std::uint64_t from, std::uint64_t to);
+
 /// Numbers a live source's frames, keeps their time running across connections, and counts what was lost:
 /// exactly where the camera has a counter, and otherwise from gaps in time.
 class FrameLedger {
