@@ -6,8 +6,10 @@
 #include <array>
 #include <map>
 
+#include "app/commands/run_cells.h"
 #include "app/second_camera_options.h"
 #include "core/base/error.h"
+#include "core/exports/formats/projection.h"
 #include "core/exports/output_guard.h"
 #include "core/rois/roi_file.h"
 #include "core/settings/per_channel.h"
@@ -38,6 +40,8 @@ public:
         add_run_options(process, true);
         add_switch(process, "Save", "save-settings",
                    "Keep the settings and ROIs beside the file, for --as-recorded");
+
+        add_cells_options(add_command(Command::cells, "cells", "Propose an ROI for each cell"));
 
         CLI::App& info = add_command(Command::info, "info", "Describe a source");
         add_source(info, true);
@@ -74,7 +78,10 @@ public:
                          .quick = has("quick"),
                          .study = text("study").value_or(""),
                          .report = text("json").value_or("")};
-        if (command_ == Command::window || command_ == Command::process) check_run(line.options);
+        if (command_ == Command::cells)
+            line.cells =
+                cell_request(texts_.at("diameter"), text("sensitivity"), path("cell-rois"), path("labels"));
+        if (command_ == Command::window || command_ == Command::process || line.cells) check_run(line);
         return line;
     }
 
@@ -145,7 +152,7 @@ private:
         }
     }
 
-    void add_run_options(CLI::App& app, bool needs_source) {
+    void add_processing_options(CLI::App& app, bool needs_source) {
         add_source(app, needs_source);
         add_text(app, "Options", "preset", "NAME|FILE.json",
                  "motion, calcium, blood-flow, focus or your own; other options override it");
@@ -153,6 +160,32 @@ private:
                    "Use the file's own settings, ROIs and changes; other options override them");
         add_switch(app, "Source", "no-as-recorded", "Do not, in the window either");
         add_settings(app);
+    }
+
+    void add_projection_options(CLI::App& app) {
+        app.add_option("--projection", projections_,
+                       "One image of all frames: mean, max, std, correlation or input-mean. Repeatable")
+            ->type_name("KIND:FILE.tif")
+            ->group("Save")
+            ->allow_extra_args(false);
+    }
+
+    void add_cells_options(CLI::App& app) {
+        add_text(app, "Cells", "diameter", "PX", "How wide a cell is, after any binning")->required();
+        add_text(app, "Cells", "sensitivity", "S", "From 0 to 1; higher finds fainter cells. Default 0.5");
+        add_value(app, "--out", "cell-rois", "The ROIs, for ImageJ and --rois")
+            ->type_name("RoiSet.zip")
+            ->group("Save")
+            ->take_last()
+            ->required();
+        add_text(app, "Save", "labels", "FILE.tif", "Each pixel's ROI as a number from 1, and 0 for none");
+        add_projection_options(app);
+        add_switch(app, "Save", "overwrite", "Replace existing files");
+        add_processing_options(app, true);
+    }
+
+    void add_run_options(CLI::App& app, bool needs_source) {
+        add_processing_options(app, needs_source);
         add_text(app, "Channels", "also", "SOURCE", "A second camera, recorded with the first");
         app.add_option("--also-set", also_set_, "One of these options for the second camera, such as fps=15")
             ->type_name("NAME=VALUE")
@@ -160,8 +193,10 @@ private:
             ->allow_extra_args(false);
         add_text(app, "Save", "record", "FILE.tif", "The raw frames");
         add_text(app, "Save", "every", "SECONDS", "Record a time-lapse");
-        for (const ExportKind& kind : export_table())
-            add_text(app, "Save", kind.name, kind.syntax, kind.help);
+        for (const ExportKind& kind : export_table()) {
+            if (!kind.projection) add_text(app, "Save", kind.name, kind.syntax, kind.help);
+        }
+        add_projection_options(app);
         add_switch(app, "Save", "overwrite", "Replace existing files");
     }
 
@@ -204,6 +239,7 @@ private:
             const std::string name(kind.name);
             if (has(name)) options.exports.paths[kind.name] = path(name);
         }
+        for (const std::string& projection : projections_) add_projection_option(options.exports, projection);
         if (has("record"))
             options.recording = {
                 .path = path("record"), .overwrite = has("overwrite"), .every = seconds("every")};
@@ -255,11 +291,12 @@ private:
             "source is neither.");
     }
 
-    void check_run(const Options& options) const {
+    void check_run(const CommandLine& line) const {
+        const Options& options = line.options;
         const Settings settings = options.over({});
         // The window may yet find channels in the file, and a recording may be opened on one of its own.
         const int channels = settings.source.channel_count();
-        if (channels > 1 || (command_ == Command::process && !options.recorded))
+        if (channels > 1 || (command_ != Command::window && !options.recorded))
             check_channel_count(settings, channels);
         if (command_ == Command::process && has("traces") && traced_rois(settings).empty()) {
             throw UsageError("--traces needs ROIs. Add --rois FILE.");
@@ -275,6 +312,7 @@ private:
         if (has("save-settings") && !is_file_or_folder(settings.source.location))
             throw UsageError("--save-settings needs a file or a folder as the source.");
         std::vector<Output> outputs = outputs_of(options.exports);
+        if (line.cells) std::ranges::copy(outputs_of(*line.cells), std::back_inserter(outputs));
         if (has("record")) outputs.push_back({path("record"), Output::Kind::recording});
         if (has("screenshot")) outputs.push_back({path("screenshot")});
         if (has("save-settings")) outputs.push_back({saved_settings_path(settings.source.location)});
@@ -292,6 +330,7 @@ private:
     Command command_ = Command::window;
     std::map<std::string, std::string> texts_;
     std::vector<std::string> also_set_;
+    std::vector<std::string> projections_;
 };
 
 }  // namespace

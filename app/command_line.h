@@ -6,15 +6,18 @@
 #include <string>
 
 #include "app/options.h"
+#include "core/cells/cell_files.h"
 
 namespace ringscope {
 
 struct CommandLine {
-    enum class Command : std::uint8_t { print, window, process, info, devices, bench };
+    enum class Command : std::uint8_t { print, window, process, cells, info, devices, bench };
     Command command = Command::window;
     std::string text;  ///< Command::print: the help or the version.
     Options options;   ///< For `bench`, only the device and `exports.overwrite`.
     std::optional<std::string> log_level;
+
+    std::optional<CellRequest> cells;
 
     bool json = false;   ///< `info` and `devices`
     bool check = false;  ///< `devices`

@@ -4,6 +4,7 @@
 
 #include "app/bench/run_bench.h"
 #include "app/command_line.h"
+#include "app/commands/run_cells.h"
 #include "app/commands/run_info.h"
 #include "app/commands/run_process.h"
 #include "app/devices/device_report.h"
@@ -40,6 +41,9 @@ int run_command(int& argc, char** argv) {
         case Command::process:
             catch_quit_signals();
             return run_process(line.options, [] { return gpu::open_pipeline(); });
+        case Command::cells:
+            catch_quit_signals();
+            return run_cells(line.options, *line.cells, [] { return gpu::open_pipeline(); });
         case Command::window: catch_quit_signals(); return run_window(line.options, argc, argv);
     }
     if (std::fflush(stdout) != 0) throw Error("Cannot write to standard output.");

@@ -123,7 +123,7 @@ std::FILE* summary_stream(const ExportRequest& exports) {
 
 }  // namespace
 
-int run_process(const Options& options, const PipelineFactory& make_pipeline) {
+int run_process(const Options& options, const PipelineFactory& make_pipeline, std::shared_ptr<Sink> sink) {
     const Settings settings = options.over({});
     const Clock::time_point began = Clock::now();
     ProcessConsole console;
@@ -133,7 +133,7 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline) {
     ProcessStreams streams(
         options, {make_pipeline, is_time_lapse ? open_for_time_lapse : open_source, "systemd-inhibit"});
     const QuitWatch watch(streams.experiment());
-    const StreamStatus status = streams.run({settings, options.exports, options.recording},
+    const StreamStatus status = streams.run({settings, options.exports, options.recording, std::move(sink)},
                                             follow_on(console, settings.process.operation));
 
     // Ctrl-C is how a live run ends. A file that was cut short must not pass for done in a script.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/replay/replay.h"
+
 namespace ringscope {
 
 StreamStatus run_file(const FileRequest& request, StreamSetup setup, const FileProgress& progress) {
@@ -31,6 +33,25 @@ StreamStatus run_file(const FileRequest& request, Stream& stream, const FileProg
     StreamStatus status = stream.status();
     progress(status, stream.take_notices());
     return status;
+}
+
+std::string scan_file(const Settings& wanted, const std::optional<Route>& route, const StreamSetup& setup,
+                      std::shared_ptr<Sink> sink, const std::function<bool()>& is_cancelled) {
+    // Nobody sees the pictures, so they need no passes for contrast, no GL and no trials of strategies.
+    Settings settings = with_display(
+        wanted, {.range_mode = RangeMode::fixed, .range = {0, 1}, .histogram_range = Range{0, 1}});
+    settings.transfer = {settings.transfer.device, Strategy::copy, Strategy::copy, CropCopy::pack};
+    if (route) {
+        const Strategy output = route->output == Strategy::gl ? Strategy::copy : route->output;
+        settings.transfer = {std::to_string(route->device.index), route->upload, output, route->crop_copy};
+    }
+    FileRequest request;
+    request.settings = std::move(settings);
+    request.sink = std::move(sink);
+    const StreamStatus status = run_file(
+        request, setup, [&](const StreamStatus&, const std::vector<Notice>&) { return !is_cancelled(); });
+    if (status.state == RunState::ended || status.state == RunState::failed) return status.failure;
+    return "Ringscope quit before it had read the whole file.";
 }
 
 }  // namespace ringscope

@@ -22,4 +22,9 @@ StreamStatus run_file(const FileRequest& request, StreamSetup setup, const FileP
 /// The same on a new stream of the caller's, which has no `frame_ready`.
 StreamStatus run_file(const FileRequest& request, Stream& stream, const FileProgress& progress);
 
+/// Runs a whole file for `sink` alone, on `route` if that is known, and waits for it. Returns why the file
+/// was not read to its end, if it was not.
+std::string scan_file(const Settings& wanted, const std::optional<Route>& route, const StreamSetup& setup,
+                      std::shared_ptr<Sink> sink, const std::function<bool()>& is_cancelled);
+
 }  // namespace ringscope

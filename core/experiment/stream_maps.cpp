@@ -1,0 +1,61 @@
+#include "core/experiment/stream_maps.h"
+
+#include "core/experiment/run_file.h"
+#include "core/settings/same_traces.h"
+
+namespace ringscope {
+
+void StreamMaps::update(std::optional<ProjectionKind> kind, bool with_stretches) {
+    if (!kind && !sink_) return;
+    const StreamStatus status = stream_.status();
+    Settings settings = stream_.settings();
+    // A recording's changes would cut the maps short, so all of it is taken as the frame on screen is.
+    settings.replay.reset();
+    const MapWishes wanted{kind.has_value(), kind == ProjectionKind::correlation, with_stretches};
+    const bool is_complete_file = is_whole_file_ && !is_reading_file_ && failure_.empty();
+    if (generation_ != status.generation || !have_same_results(settings, subject_) ||
+        !wishes_.covers(wanted) || (!kind && !is_complete_file)) {
+        stop();
+    }
+    subject_ = std::move(settings);
+    generation_ = status.generation;
+    if (!kind) return;
+
+    if (!sink_) {
+        if (status.state <= RunState::preparing || !status.source) return;
+        const SourceInfo& source = *status.source;
+        // A video may not know its length. Only the demo at `--fps 0` is not live and yet never ends.
+        is_whole_file_ = !source.live && source.seekable && (source.frames || subject_.source.fps != 0.0);
+        start({true, wanted.correlation, wanted.stretches || is_whole_file_}, status.route);
+    }
+    sink_->watch(*kind);
+    if (scan_.valid() && is_ready(scan_)) {
+        failure_ = scan_.get();
+        is_reading_file_ = false;
+    }
+    maps_ = sink_->newest();
+    if (maps_ && (!maps_->refusal.empty() || !is_whole_file_)) failure_ = maps_->refusal;
+}
+
+void StreamMaps::start(const MapWishes& wishes, const std::optional<Route>& route) {
+    wishes_ = wishes;
+    sink_ = std::make_shared<MapSink>(wishes);
+    is_reading_file_ = is_whole_file_;
+    if (!is_whole_file_)
+        return stream_.request([sink = sink_](Processor& processor) { processor.sinks().add(sink); });
+    scan_ = worker_.ask([sink = sink_, settings = subject_, route, setup = stream_.setup()] {
+        if (sink->is_closed()) return std::string();
+        return scan_file(settings, route, setup, sink, [&] { return sink->is_closed(); });
+    });
+}
+
+void StreamMaps::stop() {
+    if (sink_) sink_->close();
+    sink_.reset();
+    maps_.reset();
+    scan_ = {};
+    is_reading_file_ = false;
+    failure_.clear();
+}
+
+}  // namespace ringscope
