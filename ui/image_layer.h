@@ -3,7 +3,13 @@
 #include <QPointF>
 #include <QRectF>
 #include <QSize>
+#include <QString>
 #include <QTransform>
+
+#include <optional>
+#include <vector>
+
+#include "core/frame/image.h"
 
 class QKeyEvent;
 class QPainter;
@@ -32,6 +38,13 @@ struct ImageMouseEvent {
     Qt::KeyboardModifiers modifiers;
 };
 
+/// An image that a layer shows in place of the frame, for the colour bar and the value under the mouse.
+struct Cover {
+    QString quantity;
+    std::optional<Range> range;     ///< From black to white. A merge has none.
+    std::vector<ImageView> values;  ///< For each channel. They last until the event loop runs again.
+};
+
 /// Something drawn on the image, and perhaps a tool. Events go to the layer added last first, until one
 /// returns true. The layer that takes a press gets every move up to the release; a press that none takes
 /// pans. The middle button always pans, and the wheel zooms.
@@ -42,6 +55,7 @@ public:
     /// In view coordinates, antialiased and clipped to the pane; side by side, once for each pane. Not
     /// called for every frame: ask with Workspace::repaint_layers.
     virtual void paint(QPainter& painter, const ViewMapping& view) = 0;
+    virtual std::optional<Cover> cover() const { return std::nullopt; }
 
     virtual bool mouse_pressed(const ImageMouseEvent& /*event*/) { return false; }
     /// Also with no button down.

@@ -83,6 +83,23 @@ QString true_value_text(const LiveModel& model, Point pixel) {
     return place + ":  " + values;
 }
 
+QString hovered_text(const LiveModel& model, const Viewport& viewport) {
+    const std::optional<Point> pixel = viewport.hovered();
+    const std::optional<Cover> cover = viewport.cover();
+    if (!pixel || !cover) return pixel ? true_value_text(model, *pixel) : QString();
+    QStringList values;
+    for (const ImageView& channel : cover->values) {
+        const Size size = channel.format.size;
+        if (pixel->x >= size.width || pixel->y >= size.height) continue;
+        const double value = channel.grey(static_cast<std::size_t>(pixel->y) * size.width + pixel->x);
+        values << (std::isnan(value) ? QString("NaN") : number_text(value, 7));
+    }
+    return QString("x %1, y %2:  %3 (%4)")
+        .arg(pixel->x)
+        .arg(pixel->y)
+        .arg(values.join(", "), cover->quantity);
+}
+
 QString source_text(const LiveModel& model) {
     const auto& source = model.status().source;
     if (!source) return {};
@@ -149,7 +166,7 @@ void install_status_line(Workspace& workspace, Viewport& viewport, QStatusBar& b
     for (QLabel* label : {saturation, source, zoom}) bar.addPermanentWidget(label);
     keep_showing(
         model, &viewport, [&model, &viewport, window = workspace.window(), cursor, saturation, source, zoom] {
-            cursor->setText(viewport.hovered() ? true_value_text(model, *viewport.hovered()) : QString());
+            cursor->setText(hovered_text(model, viewport));
             saturation->setText(saturation_text(model));
             source->setText(source_text(model));
             zoom->setText(model.measurements() ? QString("%1%").arg(qRound(100 * viewport.magnification()))

@@ -61,6 +61,12 @@ void Annotations::refresh() {
                     .banner = banner_.update(status)};
     if (model_.measurements()) content.range = model_.measurements()->range;
     if (status.recipe) content.quantity = to_qt(info_of(status.recipe->operation).symbol);
+    if (const auto cover = viewport_.cover())
+        content = {.range = cover->range,
+                   .colours = grey_map(),
+                   .quantity = cover->quantity,
+                   .pixel_size_um = content.pixel_size_um,
+                   .banner = content.banner};
     if (content == content_) return;
     content_ = std::move(content);
     viewport_.repaint_layers();

@@ -90,6 +90,11 @@ void Viewport::add_layer(std::shared_ptr<ImageLayer> layer) {
     repaint_layers();
 }
 
+std::optional<Cover> Viewport::cover() const {
+    const ImageLayer* covering = first_to_take([](ImageLayer& layer) { return layer.cover().has_value(); });
+    return covering != nullptr ? covering->cover() : std::nullopt;
+}
+
 void Viewport::set_annotations(std::function<void(QPainter&)> paint) {
     annotations_ = std::move(paint);
 }

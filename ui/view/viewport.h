@@ -26,6 +26,9 @@ public:
     /// The pixel under the mouse, whose true value is being fetched.
     std::optional<Point> hovered() const { return hovered_; }
 
+    /// What a layer shows in place of the frame, if one does.
+    std::optional<Cover> cover() const;
+
     /// Screen pixels to an image pixel.
     double magnification() const { return mapping().zoom * devicePixelRatioF(); }
     void set_magnification(double magnification);
