@@ -6,6 +6,7 @@
 #include "gpu/open_pipeline.h"
 #include "gpu/routes/choose_device.h"
 #include "gpu/routes/choose_route.h"
+#include "gpu/steps/matcher.h"
 #include "gpu/steps/read_reference.h"
 
 namespace ringscope::gpu {
@@ -134,6 +135,7 @@ void DevicePipeline::warm_up() {
     wait_for_result();
     restart_history();
     restart_baseline();
+    restart_template();
     retake_contrast();
 }
 
@@ -251,6 +253,9 @@ void DevicePipeline::present(const Extras& extras, Flight& flight) {
     if (extras.rendered && picture.gl_buffer)
         flight.rendered.download(*device_, image, layout_->bytes, logs.reads);
     presenter_->measure(planes_, extras, flight);
+    if (job_->recipe.motion)
+        flight.shift.download(*device_, planes_.shift, sizeof(kernels::Match), logs.reads);
+    flight.result.measurements.template_pending = planes_.template_pending;
     output_->download(picture, rendered, logs.output);
     device_->compute_queue().flush();
 }
@@ -263,6 +268,8 @@ FrameResult DevicePipeline::wait_for_result() try {
     if (!logs.reads.empty()) device_->wait_for(logs.reads.last());
     // All that can be done while the picture is still on its way.
     presenter_->decode(flight);
+    if (job_->recipe.motion)
+        result.measurements.shift = decode_shift(flight.shift.as<kernels::Match>().front());
     StageTimes& times = result.measurements.times = times_before_output(logs, result.measurements.stamp);
     if (!logs.output.empty()) device_->wait_for(logs.output.last(), usual_output_wait_);
     output_->finish(result.picture, logs.output);

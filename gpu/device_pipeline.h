@@ -23,6 +23,8 @@ public:
     void restart_history() override;
     void restart_baseline() override;
     void upload_baseline(const ImageView& baseline) override;
+    void restart_template() override;
+    void upload_template(const ImageView& image) override;
     void retake_contrast() override;
     std::optional<FrameResult> redraw(const Extras& extras) override;
     std::vector<RouteTrial> compare_routes(const TrialProgress& progress) override;
@@ -33,6 +35,7 @@ public:
     int in_flight() const override { return static_cast<int>(started_ - finished_); }
     FrameResult wait_for_result() override;
     Image download_baseline() override;
+    Image download_template() override;
     std::vector<DeviceInfo> devices() override;
 
 private:

@@ -36,6 +36,7 @@ struct Flight {  // NOLINT(bugprone-exception-escape): as for Uploaded
     Readback probes;
     Readback values;
     Readback rendered;
+    Readback shift;
 };
 
 }  // namespace ringscope::gpu

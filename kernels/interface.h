@@ -119,6 +119,36 @@ typedef struct {
     uint32_t count;
 } RoiSum;
 
+// Motion: see gpu/steps/matcher.h.
+enum {
+    match_cell = 4,   // The side of the coarse level's pixels.
+    match_reach = 3,  // A block has the shifts within this of its middle.
+    match_side = 2 * match_reach + 1,
+    match_strip = 8,  // The rows that a work-item correlates at once.
+    match_sums = match_side * (match_side + 1),
+};
+
+// The last sums of a block, all under the taper. A rise is that from a shift of -1 to one of +1.
+enum { energy_of_model, energy_of_frame, energy_rise_x, energy_rise_y };
+
+// An image with a margin on every side. `first` is the index of its top left pixel.
+typedef struct {
+    int32_t width;
+    int32_t height;
+    int32_t stride;
+    int32_t first;
+} MatchGrid;
+
+// A frame that is lost has features, but they fit the template no better than noise would.
+enum { match_featureless, match_lost, match_found, match_at_limit };
+
+typedef struct {
+    float dx;
+    float dy;
+    float score;
+    uint32_t state;
+} Match;
+
 #ifdef __cplusplus
 }  // namespace ringscope::kernels
 #endif

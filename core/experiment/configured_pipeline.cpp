@@ -57,17 +57,21 @@ void ConfiguredPipeline::configure(const Settings& settings, int capture_slots) 
         facts.status.colours = with_gamma(built.job.colours, built.job.display.gamma);
     });
     cautions_.configure(built.job.recipe, settings.rois);
+    motion_cautions_.configure(built.job, settings.rois);
     publish_cautions();
 }
 
 void ConfiguredPipeline::inspect(const Measurements& frame) {
     if (cautions_.inspect(frame)) publish_cautions();
+    if (motion_cautions_.inspect(frame)) publish_cautions();
 }
 
 // The window shows a caution for as long as it holds. A terminal cannot take it back, and hears it once.
 void ConfiguredPipeline::publish_cautions() {
-    shared_.with([&](SharedState::Facts& facts) { facts.status.cautions = cautions_.all(); });
-    for (const auto& caution : cautions_.all()) {
+    CautionTexts all = cautions_.all();
+    motion_cautions_.add_to(all);
+    shared_.with([&](SharedState::Facts& facts) { facts.status.cautions = all; });
+    for (const auto& caution : all) {
         if (shared_.is_batch() && cautions_given_.insert(caution).second)
             shared_.notices.add(Notice::Level::warning, caution.second);
     }

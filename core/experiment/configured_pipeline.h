@@ -2,6 +2,7 @@
 
 #include "core/experiment/shared_state.h"
 #include "core/pipeline/caution_finder.h"
+#include "core/pipeline/motion_cautions.h"
 
 namespace ringscope {
 
@@ -47,6 +48,7 @@ private:
     std::optional<Route> listed_for_;
     std::vector<std::string> warnings_given_;
     CautionFinder cautions_;
+    MotionCautions motion_cautions_;
     CautionTexts cautions_given_;
 };
 

@@ -25,6 +25,8 @@ public:
     void rest_on(std::int64_t frame);
     /// A `first:N` baseline is taken anew from the next frame on, and stays when the user seeks.
     void restart_baseline();
+    /// A live source's motion template is made anew from the next frames, and its baseline with it.
+    void retake_template();
 
     // The processing thread.
     bool has_file_with_end() const;

@@ -92,6 +92,7 @@ void Processor::finish_oldest() {
             ++facts.status.frames_processed;
             facts.status.frames_repeated = repeats_.note(result.measurements, source_->seekable);
         });
+        keep_template(result.measurements);
         keep_baseline(result.measurements);
         sinks_.take(result);
     }
@@ -222,6 +223,7 @@ void Processor::configure(const Settings& settings, bool history_begins, bool is
         !have_same_course(before.settings, now.settings)) {
         history = history_begins || is_replayed ? Change::History::begins : Change::History::lost;
         pipeline_.notes().history_from = next_frame_;
+        carry_template_over(before, history_begins);
         note_baseline_restart();
         frame_cost_ = FrameQueue::longest_wait;
         contrast_is_due_ = !history_begins;

@@ -7,6 +7,8 @@
 
 namespace ringscope {
 
+struct ReplayStage;
+
 /// The processing thread, the only one that uses the pipeline. It takes frames from a capture through the
 /// pipeline to the sinks, and serves requests between frames. It replaces a pipeline whose device has failed.
 class Processor {
@@ -35,6 +37,8 @@ public:
     void retake_contrast();
     /// Takes a `first:N` baseline anew from the next frame on, and notes that in the metadata.
     void restart_baseline();
+    /// Makes the motion template anew from the next frames.
+    void restart_template();
     /// The pipeline's history begins anew, and the sinks' next frame is `frame`.
     void note_restart(std::int64_t frame);
 
@@ -68,6 +72,12 @@ private:
     void follow_replay(std::int64_t frame);
     void keep_baseline(const Measurements& frame);
     void note_baseline_restart();
+
+    // processor_template.cpp
+    /// For a pipeline whose history has just begun anew.
+    void carry_template_over(const Provenance& before, bool history_begins);
+    void keep_template(const Measurements& frame);
+    void replay_template(const ReplayStage& stage, std::int64_t frame);
 
     // processor_failures.cpp
     void survive(const std::function<void()>& work);

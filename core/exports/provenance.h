@@ -21,6 +21,9 @@ struct Provenance {
     std::int64_t baseline_from = 0;
     SharedImage baseline;  ///< Once it is complete.
     PhaseDoubt phase_doubt;
+    // The same for a motion template that is made of frames.
+    std::int64_t template_from = 0;
+    SharedImage motion_template;
     bool operator==(const Provenance&) const = default;
 };
 

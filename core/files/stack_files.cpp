@@ -85,7 +85,7 @@ bool names_correction(const std::filesystem::path& first, const std::filesystem:
         const auto earliest = correction_path(first, what, 0);
         return name == earliest.filename() || names_later_part(earliest, name);
     };
-    return names("dark") || names("flat") || names("reference") || names("baseline");
+    return names("dark") || names("flat") || names("reference") || names("baseline") || names("template");
 }
 
 std::vector<std::filesystem::path> siblings_of(const std::filesystem::path& file) {

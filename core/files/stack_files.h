@@ -23,7 +23,8 @@ std::filesystem::path meta_json_path(const std::filesystem::path& path);        
 std::filesystem::path settings_beside_path(const std::filesystem::path& path);  ///< run.tif.ringscope.json
 /// The recording of the camera with this index: run.tif, run-camera2.tif.
 std::filesystem::path camera_recording_path(const std::filesystem::path& first, std::size_t camera);
-/// `what` is "dark", "flat", "reference" or "baseline": run.dark.tif, and for later ones run.dark_0001.tif.
+/// `what` is "dark", "flat", "reference", "baseline" or "template": run.dark.tif, and for later ones
+/// run.dark_0001.tif.
 std::filesystem::path correction_path(const std::filesystem::path& first, std::string_view what, int index);
 
 /// Whether `name`, with no folder, is that of a later part of `first`, or of one of those images.

@@ -116,6 +116,9 @@ LoadedFile load_range(const FileOpener& open, std::int64_t first, std::int64_t l
     if (info.frames && last >= *info.frames) throw beyond_the_end(first, last, *source, *info.frames);
     ReferenceFrames frames = frames_of_file(open, info.format.size, first, last, stop);
     frames.from_source = true;
+    frames.read_start = [open, size = info.format.size, stop](int count, const FrameVisitor& visit) {
+        frames_of_file(open, size, 0, count - 1, stop).read(0, visit);
+    };
     return {.size = info.format.size, .frames = std::make_shared<const ReferenceFrames>(std::move(frames))};
 }
 

@@ -10,9 +10,13 @@ std::vector<ChosenStep> steps_after_correction(const Recipe& recipe) {
     const OperationInfo& operation = info_of(recipe.operation);
     const ChosenStep average{&average_step, static_cast<double>(recipe.average)};
     std::vector<ChosenStep> steps;
+    if (recipe.motion) steps.push_back({&match_step});
+    if (recipe.moves_frames()) steps.push_back({&warp_step});
+    if (recipe.moves_frames() && recipe.bin > 1) steps.push_back({&bin_step});
     if (recipe.filter) steps.push_back(*recipe.filter);
     if (recipe.average > 1 && !operation.averages_afterwards) steps.push_back(average);
-    if (operation.uses_reference) steps.push_back(recipe.reference.step());
+    if (operation.uses_reference)
+        steps.push_back(recipe.aligns_reference() ? ChosenStep{&aligned_reference} : recipe.reference.step());
     steps.push_back({&operation, static_cast<double>(recipe.window)});
     if (recipe.average > 1 && operation.averages_afterwards) steps.push_back(average);
     return steps;

@@ -31,6 +31,8 @@ struct ReferenceFrames {
     /// Visits the frames from number `from` to the last of these, each of the source's size. Throws Error,
     /// also when the program quits.
     std::function<void(std::int64_t from, const FrameVisitor& visit)> read;
+    /// With `from_source`: visits the source's first frames, which make the motion template.
+    std::function<void(int count, const FrameVisitor& visit)> read_start;
 };
 
 struct Reference {
@@ -46,7 +48,7 @@ struct Reference {
 
 struct Motion {
     int max_shift_px = 20;
-    int template_frames = 30;    ///< Without a template_image.
+    int template_frames = 30;    ///< 0 with a template_image.
     SharedImage template_image;  ///< Raw, of the source's size and of any type.
     bool operator==(const Motion&) const = default;
 };
@@ -72,6 +74,15 @@ struct Recipe {
 
     FrameFormat cropped_format() const { return {crop ? crop->size() : source.size, source.pixel}; }
     bool corrects() const { return dark || offset || flat; }
+    /// Whether frames are interpolated, which comes between the correction and the binning.
+    bool moves_frames() const { return motion.has_value(); }
+    /// N for a motion template that is made of the first N frames; otherwise 0.
+    int template_frames() const { return motion ? motion->template_frames : 0; }
+    /// Whether the reference is another file, which must be moved onto such a template as that grows.
+    bool aligns_reference() const {
+        return template_frames() > 0 &&
+               (reference.image || (reference.frames && !reference.frames->from_source));
+    }
     /// What a cropped frame goes through, in order.
     std::vector<ChosenStep> steps() const;
     /// Whether the result comes straight from raw frames, in their own type.

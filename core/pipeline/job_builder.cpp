@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/pipeline/motion_cautions.h"
 #include "core/pipeline/recipe_outline.h"
 #include "core/replay/replay.h"
 #include "core/rois/roi_mask.h"
+#include "core/settings/motion_settings.h"
 #include "core/settings/option_table.h"
 #include "core/settings/value_text.h"
 #include "core/sources/formats/dataset_location.h"
@@ -16,8 +18,8 @@
 namespace ringscope {
 namespace {
 
-/// A dark, a flat and a reference, for the job in force and for one that is being tried.
-constexpr std::size_t cached_job_images = 6;
+/// A dark, a flat, a template and a reference, for the job in force and for one that is being tried.
+constexpr std::size_t cached_job_images = 8;
 
 void check_recipe_geometry(const Recipe& recipe) {
     const Size frame = recipe.source.size;
@@ -79,6 +81,8 @@ BuiltJob JobBuilder::build(const Settings& settings, const SourceInfo& source) {
     job.goal = source.live ? RouteGoal::latency : RouteGoal::throughput;
     if (source.live) job.follow_interval = Seconds(0.25);
     add_baseline_notice(job.recipe, source, notices_);
+    for (std::string& text : motion_notices(job.recipe, source, settings.source.location))
+        notices_.push_back(std::move(text));
     add_saturation_notice(settings.display.saturation, source, notices_);
     add_mask_notice(settings.rois, job, notices_);
     return {std::move(job), std::exchange(notices_, {})};
@@ -93,6 +97,8 @@ Recipe JobBuilder::recipe_for(const Settings& settings, const SourceInfo& source
         recipe.dark = image_file(process.dark_file, "dark frame", true, settings, size).image;
     if (!process.flat_file.empty())
         recipe.flat = image_file(process.flat_file, "flat field", true, settings, size).image;
+    if (const std::string file = template_file(process); recipe.motion && !file.empty())
+        recipe.motion->template_image = image_file(file, "template", true, settings, size).image;
     if (recipe.reference.kind == Reference::Kind::image) recipe.reference = reference_for(settings, source);
     return recipe;
 }

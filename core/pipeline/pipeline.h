@@ -48,6 +48,9 @@ public:
     virtual void restart_baseline() = 0;
     /// Makes a `first:N` baseline complete, with what download_baseline gave under the same recipe.
     virtual void upload_baseline(const ImageView& baseline) = 0;
+    // The same two for a motion template that is made of frames. A complete one outlasts restart_history.
+    virtual void restart_template() = 0;
+    virtual void upload_template(const ImageView& image) = 0;
     /// Takes the `auto` range and Otsu's threshold anew, from the next result.
     virtual void retake_contrast() = 0;
     /// The last frame again under the current job, for a paused view; nothing if the history is empty.
@@ -70,6 +73,8 @@ public:
     virtual FrameResult wait_for_result() = 0;
     /// A complete `first:N` baseline, in the result's format. It waits for the frames in flight.
     virtual Image download_baseline() = 0;
+    /// The same for the template, as floats of the cropped frame's size.
+    virtual Image download_template() = 0;
 
     /// Every device, with the reason why a strategy is unavailable. Throws Error if there is no driver.
     virtual std::vector<DeviceInfo> devices() = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/settings/motion_settings.h"
+
 namespace ringscope {
 namespace {
 
@@ -21,6 +23,13 @@ Reference outline_of_reference(const ReferenceSettings& wanted) {
     }
 }
 
+std::optional<Motion> outline_of_motion(const MotionSettings& wanted) {
+    if (wanted.model == MotionModel::none) return std::nullopt;
+    const MotionTemplate match_to = wanted.match_to.value_or(MotionTemplate{});
+    return Motion{wanted.max_shift_px.value_or(usual_max_shift_px),
+                  match_to.file.empty() ? match_to.first_frames : 0};
+}
+
 }  // namespace
 
 Recipe outline_of(const ProcessSettings& process, const SourceInfo& source) {
@@ -32,6 +41,7 @@ Recipe outline_of(const ProcessSettings& process, const SourceInfo& source) {
                   .filter = process.filter,
                   .average = process.average,
                   .operation = process.operation};
+    recipe.motion = outline_of_motion(process.motion);
     const Size size = source.format.size;
     if (recipe.crop == Rect{0, 0, size.width, size.height}) recipe.crop.reset();
     if (operation.parameter) recipe.window = process.window.value_or(operation.default_window);

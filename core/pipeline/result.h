@@ -110,7 +110,8 @@ struct Measurements {
     StageTimes times;                ///< Up to the readable result.
     Strategy upload = Strategy::copy;
     Strategy output = Strategy::copy;
-    std::optional<Shift> shift;  ///< With motion correction.
+    std::optional<Shift> shift;     ///< With motion correction.
+    bool template_pending = false;  ///< The frame was matched against a template that is still growing.
     /// Empty but in a merge. `format` is then that of each channel, and `range` and the threshold the
     /// first's.
     std::vector<MergedChannel> merged;

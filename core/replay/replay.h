@@ -23,6 +23,12 @@ struct SavedBaseline {
     bool fits(const ProcessSettings& other) const;
 };
 
+/// The same for a motion template that was made of frames.
+struct SavedTemplate {
+    std::shared_ptr<const Image> image;
+    ProcessSettings process;
+};
+
 /// What holds from `frame` until the next stage.
 struct ReplayStage {
     std::int64_t frame = 0;  ///< Never a skipped one.
@@ -35,7 +41,11 @@ struct ReplayStage {
     bool restarts_history = false;
     bool restarts_baseline = false;
     std::shared_ptr<const SavedBaseline> saved_baseline;
+    bool restarts_template = false;
+    std::optional<SavedTemplate> saved_template;  ///< Unlike the baseline, every stage that it serves has it.
 
+    /// The complete template, if there is one that suits the settings.
+    std::shared_ptr<const Image> motion_template() const;
     /// The baseline that is complete from this frame on, if there is one that suits the settings.
     const Image* baseline() const;
 };
@@ -56,7 +66,7 @@ struct Replay {
     std::int64_t nearest_processed(std::int64_t frame, bool backwards) const;
     /// Puts its markers before the others, unless they are there.
     void add_markers_to(std::vector<Marker>& others) const;
-    /// What any stage names as its dark, flat, reference or LUT.
+    /// What any stage names as its dark, flat, template, reference or LUT.
     std::set<std::string> files() const;
     /// The doubts, and those that the overrides add.
     std::vector<std::string> notices() const;

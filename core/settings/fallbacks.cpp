@@ -19,6 +19,7 @@ std::vector<Settings> plainer_settings(const Settings& wanted) {
         settings.process.flat_file.clear();
         settings.process.dark_files.clear();
         settings.process.flat_files.clear();
+        settings.process.motion.match_to.reset();
         settings.process.bin = 1;
         settings.process.reference.reset();
     };
@@ -26,6 +27,7 @@ std::vector<Settings> plainer_settings(const Settings& wanted) {
     add([](Settings& settings) { settings.process.reference.reset(); });
     add([](Settings& settings) { settings.display.lut.clear(); });
     add([](Settings& settings) { settings.process.alignment.reset(); });
+    add([](Settings& settings) { settings.process.motion.match_to.reset(); });
     add(forget_channels);
     add([](Settings& settings) { settings.transfer = {}; });
     add(drop_source_bound);

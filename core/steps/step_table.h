@@ -19,6 +19,13 @@ constexpr int max_bin = 64;
 /// Turns raw pixels into floats, and applies the dark, the flat and the binning on the way.
 inline constexpr StepInfo correct_step{.name = "correct"};
 
+/// Measures how far the frame has moved from the template.
+inline constexpr StepInfo match_step{.name = "match"};
+/// Moves it back.
+inline constexpr StepInfo warp_step{.name = "warp"};
+/// The binning, where the frame must be moved before it.
+inline constexpr StepInfo bin_step{.name = "bin"};
+
 inline constexpr Parameter bin_side{.least = 1, .most = max_bin, .usual = 1, .unit = "pixels", .title = "Bin",
     .help = "Averages square blocks of pixels: less noise, less detail"};
 
@@ -67,6 +74,8 @@ inline constexpr StepInfo first_reference{.name = "first", .title = "Mean of fir
     .help = "A fixed baseline, from the start or from \"Set baseline\"", .parameter = reference_length};
 /// A file or `frames:A-B`, read before the first frame.
 inline constexpr StepInfo image_reference{.name = "image", .result = ResultType::unchanged};
+/// A file, which is moved onto a motion template that is still to be made.
+inline constexpr StepInfo aligned_reference{.name = "aligned-image"};
 
 enum class Operation : std::uint8_t { none, diff, subtract, dff, speckle, speckle_time, flow };
 

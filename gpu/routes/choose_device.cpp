@@ -116,6 +116,7 @@ std::optional<Recipe> workload_of(const Recipe& recipe) {
                     .filter = recipe.filter,
                     .average = recipe.average > 1 ? workload_history_frames : 1,
                     .operation = recipe.operation};
+    if (recipe.motion) workload.motion = Motion{.template_frames = 1};
     if (workload.filter) {
         const Parameter& parameter = workload.filter->info->parameter.value();
         if (parameter.kind == Parameter::Kind::real)

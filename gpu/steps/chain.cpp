@@ -27,6 +27,20 @@ void Chain::upload_baseline(const ImageView& baseline) {
     for (const auto& step : steps_) step->upload_baseline(baseline);
 }
 
+void Chain::restart_template() {
+    for (const auto& step : steps_) step->restart_template();
+}
+
+void Chain::upload_template(const ImageView& image) {
+    for (const auto& step : steps_) step->upload_template(image);
+}
+
+Image Chain::download_template() {
+    Image image;
+    for (const auto& step : steps_) step->download_template(image);
+    return image;
+}
+
 DeviceMemory chain_memory(const Recipe& recipe) {
     DeviceMemory memory;
     for (const ChosenStep& step : recipe.steps())

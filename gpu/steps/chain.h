@@ -18,6 +18,9 @@ public:
     void restart_history();
     void restart_baseline();
     void upload_baseline(const ImageView& baseline);
+    void restart_template();
+    void upload_template(const ImageView& image);
+    Image download_template();
 
 private:
     std::vector<std::unique_ptr<Step>> steps_;

@@ -81,8 +81,29 @@ private:
     cl::Buffer result_;
 };
 
+Recipe part_before_moving(Recipe recipe) {
+    if (recipe.moves_frames()) recipe.bin = 1;
+    return recipe;
+}
+
+Recipe part_after_moving(Recipe recipe) {
+    recipe.dark = recipe.flat = nullptr;
+    recipe.offset.reset();
+    return recipe;
+}
+
+/// A Correction that does a part of what the recipe asks for.
+template <Recipe (*Part)(Recipe)>
+constexpr StepType correction_of_part{[](Device& device, const StepSetup& setup) {
+                                          return make_step<Correction>(device, {Part(setup.recipe), 0, {}});
+                                      },
+                                      [](const StepSetup& setup, DeviceMemory& memory) {
+                                          Correction::add_memory({Part(setup.recipe), 0, {}}, memory);
+                                      }};
+
 }  // namespace
 
-extern const StepType correction_type{make_step<Correction>, Correction::add_memory};
+extern const StepType correction_type = correction_of_part<part_before_moving>;
+extern const StepType bin_type = correction_of_part<part_after_moving>;
 
 }  // namespace ringscope::gpu

@@ -11,6 +11,8 @@
 
 namespace ringscope::gpu {
 
+class Matcher;
+
 /// The newest raw frames, oldest first.
 using RawHistory = std::deque<DeviceFrame>;
 
@@ -37,6 +39,11 @@ struct Planes {            // NOLINT(bugprone-exception-escape): as for Plane
     cl::Buffer reference;  ///< Of the image's type, if `fused_op` takes one.
     std::uint32_t fused_op = kernels::op_copy;
     bool baseline_pending = false;
+    // With motion correction.
+    cl::Buffer shift;                    ///< A kernels::Match.
+    Matcher* matcher = nullptr;          ///< Holds the template, with this frame in it if it is growing.
+    std::uint64_t template_version = 0;  ///< Changes with the template.
+    bool template_pending = false;
 };
 
 inline FrameFormat float_format(Size size) {

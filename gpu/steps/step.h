@@ -26,11 +26,15 @@ public:
     /// Queues the step's work without waiting, and points `planes` at its result, which must stay valid until
     /// the next call. It never writes to the buffers that it is given.
     virtual void run(Planes& planes, const FrameContext& frame) = 0;
-    /// Forgets earlier frames. A complete baseline stays.
+    /// Forgets earlier frames. A complete baseline or template stays.
     virtual void restart_history() {}
     virtual void restart_baseline() {}
     /// Waits until these floats, of the result's size, are the complete baseline.
     virtual void upload_baseline(const ImageView& /*baseline*/) {}
+    // The same for a motion template that is made of frames, whose floats are of the cropped frame's size.
+    virtual void restart_template() {}
+    virtual void upload_template(const ImageView& /*image*/) {}
+    virtual void download_template(Image& /*into*/) {}
 };
 
 /// What a step is made from. The step must not keep a reference to it.
@@ -41,6 +45,7 @@ struct StepSetup {
 
     int whole_parameter() const { return static_cast<int>(parameter); }
     Size size() const { return recipe.result_format().size; }
+    Size unbinned_size() const { return recipe.cropped_format().size; }
     /// The size of a buffer for one image of the result's size and type.
     std::size_t plane_bytes() const { return buffer_bytes(recipe.result_format()); }
 };

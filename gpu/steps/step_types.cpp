@@ -5,21 +5,28 @@
 
 namespace ringscope::gpu {
 
+extern const StepType aligned_reference_type;
 extern const StepType average_type;
 extern const StepType baseline_type;
+extern const StepType bin_type;
 extern const StepType correction_type;
 extern const StepType gaussian_type;
 extern const StepType image_reference_type;
 extern const StepType lag_reference_type;
+extern const StepType match_type;
 extern const StepType mean_reference_type;
 extern const StepType median_type;
 extern const StepType pointwise_type;
 extern const StepType speckle_time_type;
 extern const StepType speckle_type;
+extern const StepType warp_type;
 
 const StepType& type_of(const StepInfo& info) {
     static const std::map<std::string_view, const StepType*> types{
         {"correct", &correction_type},
+        {"match", &match_type},
+        {"warp", &warp_type},
+        {"bin", &bin_type},
         {"average", &average_type},
         // Filters.
         {"gaussian", &gaussian_type},
@@ -29,6 +36,7 @@ const StepType& type_of(const StepInfo& info) {
         {"mean", &mean_reference_type},
         {"first", &baseline_type},
         {"image", &image_reference_type},
+        {"aligned-image", &aligned_reference_type},
         // Operations.
         {"none", &pointwise_type},
         {"diff", &pointwise_type},

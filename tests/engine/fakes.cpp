@@ -146,6 +146,9 @@ public:
                           static_cast<float>(mean_of_last(baseline_, job_.recipe.reference.count)));
         return baseline;
     }
+    void restart_template() override { expect_idle(); }
+    void upload_template(const ImageView& /*image*/) override { expect_idle(); }
+    Image download_template() override { return {}; }
     void retake_contrast() override { expect_idle(); }
     std::optional<FrameResult> redraw(const Extras& extras) override {
         expect_idle();

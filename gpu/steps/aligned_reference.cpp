@@ -1,0 +1,56 @@
+#include <vector>
+
+#include "gpu/steps/matcher.h"
+
+namespace ringscope::gpu {
+namespace {
+
+/// The steps that take a matched frame to where the reference is made.
+std::vector<ChosenStep> steps_from_match_to_reference(const Recipe& recipe) {
+    const std::vector<ChosenStep> steps = recipe.steps();
+    return {std::ranges::find(steps, &match_step, &ChosenStep::info) + 1,
+            std::ranges::find(steps, &first_reference, &ChosenStep::info)};
+}
+
+/// A reference from a file, when the template is made of frames that have yet to come. read_reference could
+/// only correct it. It goes through motion and the later steps here, each time that the template changes.
+class AlignedReference final : public Step {
+public:
+    AlignedReference(Device& device, const StepSetup& setup)
+        : corrected_(setup.image_reference), shift_(shift_buffer(device)) {
+        const Recipe recipe = setup.recipe.for_reference();
+        for (const ChosenStep& step : steps_from_match_to_reference(recipe))
+            steps_.push_back(type_of(*step.info).make(device, {recipe, step.value, {}}));
+    }
+
+    static void add_memory(const StepSetup& setup, DeviceMemory& memory) {
+        memory.add(buffer_bytes(float_format(setup.unbinned_size())));
+        const Recipe recipe = setup.recipe.for_reference();
+        for (const ChosenStep& step : steps_from_match_to_reference(recipe))
+            type_of(*step.info).add_memory({recipe, step.value, {}}, memory);
+    }
+
+    void run(Planes& planes, const FrameContext& frame) override {
+        if (aligned_to_ != planes.template_version) {
+            planes.matcher->match(corrected_, shift_, frame.log);
+            Planes own{.image = {corrected_}, .shift = shift_};
+            for (const auto& step : steps_) step->run(own, frame);
+            aligned_ = own.image.buffer;
+            aligned_to_ = planes.template_version;
+        }
+        planes.reference = aligned_;
+    }
+
+private:
+    cl::Buffer corrected_;
+    cl::Buffer shift_;
+    std::vector<std::unique_ptr<Step>> steps_;
+    cl::Buffer aligned_;
+    std::optional<std::uint64_t> aligned_to_;
+};
+
+}  // namespace
+
+extern const StepType aligned_reference_type{make_step<AlignedReference>, AlignedReference::add_memory};
+
+}  // namespace ringscope::gpu
