@@ -12,6 +12,7 @@
 #include "core/exports/formats/projection.h"
 #include "core/exports/output_guard.h"
 #include "core/rois/roi_file.h"
+#include "core/settings/motion_settings.h"
 #include "core/settings/per_channel.h"
 #include "core/settings/value_text.h"
 #include "core/sources/back_ends.h"
@@ -301,6 +302,8 @@ private:
         if (command_ == Command::process && has("traces") && traced_rois(settings).empty()) {
             throw UsageError("--traces needs ROIs. Add --rois FILE.");
         }
+        if (command_ == Command::process && has("shifts") && !corrects_motion(settings))
+            throw UsageError("--shifts needs motion correction. Add --motion rigid.");
         if (command_ == Command::process && (has("quit-after") || has("screenshot"))) {
             throw UsageError(
                 "--quit-after and --screenshot are for the window. Use --frames and --rendered.");

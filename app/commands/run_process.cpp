@@ -14,6 +14,7 @@
 #include "app/quit_watch.h"
 #include "app/signals.h"
 #include "core/base/error.h"
+#include "core/settings/motion_settings.h"
 #include "core/sources/open_source.h"
 #include "core/sources/read_image.h"
 
@@ -69,6 +70,11 @@ void warn_of_doubtful_options(const Options& options, const Settings& settings, 
     };
     warn_unless(operation.uses_reference, "reference");
     warn_unless(operation.parameter.has_value(), "window");
+    for (const char* name : {"max-shift", "template"}) {
+        if (options.gives(name) && !corrects_motion(settings))
+            console.add(
+                {Notice::Level::warning, fmt::format("--{} has no effect without --motion rigid.", name)});
+    }
     if (!options.rois_notice.empty()) console.add({Notice::Level::warning, options.rois_notice});
 }
 

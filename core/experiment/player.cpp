@@ -67,6 +67,14 @@ void Player::restart_baseline() {
     });
 }
 
+void Player::retake_template() {
+    request([this] {
+        if (!processor_.pipeline().is_ready() || !processor_.source().live) return;
+        processor_.restart_template();
+        processor_.restart_baseline();
+    });
+}
+
 // A video may not know its length. Only the demo at `--fps 0` is not live and yet never ends.
 bool Player::has_file_with_end() const {
     return has_file() &&
@@ -149,10 +157,17 @@ void Player::read_history_of(std::int64_t frame, bool keeps_baseline, bool resum
         keeps_baseline = keeps_baseline && plan.baseline_end == present.baseline_end &&
                          plan.baseline_from == present.baseline_from &&
                          plan.baseline_end <= std::min(plan.history_from, pipeline.replayed_frame);
+    } else {
+        // The template's own frames were matched while it grew, and those of the baseline may be among them.
+        const bool keeps_template = pipeline.in_force().motion_template &&
+                                    plan.history_from >= recipe.template_frames() &&
+                                    (keeps_baseline || plan.baseline_end == 0);
+        if (!keeps_template) plan.template_end = recipe.template_frames();
     }
     plan.resumes = resumes;
     if (keeps_baseline) plan.baseline_end = 0;
     pipeline->restart_history();
+    if (plan.template_end > 0) processor_.restart_template();
     if (!keeps_baseline) {
         pipeline->restart_baseline();
         baseline_from_ = 0;

@@ -30,7 +30,9 @@ void Processor::follow_replay(std::int64_t frame) {
     const ReplayStage& stage = replay->stage_at(frame);
     if (&stage != &replay->stage_at(std::exchange(pipeline_.replayed_frame, frame)))
         configure(Settings(pipeline_.in_force().settings), false, true);
-    if (frame != stage.frame || !pipeline_.in_force().settings.replay) return;
+    if (!pipeline_.in_force().settings.replay) return;
+    replay_template(stage, frame);
+    if (frame != stage.frame) return;
     drain();
     if (stage.restarts_history) pipeline_->restart_history();
     if (stage.restarts_history || stage.restarts_baseline) restart_baseline();

@@ -33,4 +33,17 @@ void Processor::keep_template(const Measurements& frame) {
     shared_.recorder.note_settings(frame.stamp.number, now);
 }
 
+void Processor::replay_template(const ReplayStage& stage, std::int64_t frame) {
+    const SharedImage saved = stage.motion_template();
+    const bool restarts = frame == stage.frame && (stage.restarts_template || stage.restarts_history);
+    if (saved ? saved == pipeline_.in_force().motion_template : !restarts) return;
+    drain();
+    if (!saved) return restart_template();
+    pipeline_->upload_template(saved->view());
+    pipeline_.notes().motion_template = saved;
+    // It is older than this file, so a recording of the replay must save it too.
+    pipeline_.notes().template_from = -1;
+    shared_.recorder.note_settings(frame, pipeline_.in_force());
+}
+
 }  // namespace ringscope

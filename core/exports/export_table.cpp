@@ -1,10 +1,12 @@
 #include "core/exports/export_table.h"
 
 #include "core/exports/formats/projection.h"
+#include "core/settings/motion_settings.h"
 
 namespace ringscope {
 
 MakeExport make_stack, make_rendered, make_stats_table, make_histogram_table, make_traces_table;
+MakeExport make_shifts_table;
 
 std::span<const ExportKind> export_table() {
     using enum ExportKind::Input;
@@ -22,6 +24,9 @@ std::span<const ExportKind> export_table() {
         {"histogram", "FILE", "The histogram of every frame, as CSV", make_histogram_table, numbers,
          Files::table, {"&Histograms…", "The counts of 256 bins", "Tables (*.csv)", "_histograms.csv"}},
         {"traces", "FILE", "The ROIs' means in every frame, as CSV", make_traces_table},
+        {.name = "shifts", .syntax = "FILE", .help = "How far every frame had moved, as CSV",
+         .make = make_shifts_table, .menu = {"Motion shi&fts…", "How far the scene had moved", "Tables (*.csv)",
+                                             "_shifts.csv"}, .applies = corrects_motion},
         {"timing", "FILE.csv|.json", "Where each frame's time went, as CSV or a Chrome trace",
          make_timing_log, timing},
         projection_export<ProjectionKind::mean>("projection-mean"),

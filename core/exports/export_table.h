@@ -32,6 +32,8 @@ struct ExportKind {
     bool wants_projections = false;  ///< It gets every kind but the correlation.
     /// The one that it saves. Such an export has no option of its own name.
     std::optional<ProjectionKind> projection;
+    /// Whether these settings give it anything to save. Null: they always do.
+    bool (*applies)(const Settings& settings) = nullptr;
 };
 
 std::span<const ExportKind> export_table();

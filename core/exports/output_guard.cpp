@@ -14,6 +14,7 @@
 #include "core/files/output_file.h"
 #include "core/files/stack_files.h"
 #include "core/replay/replay.h"
+#include "core/settings/motion_settings.h"
 #include "core/settings/per_channel.h"
 #include "core/sources/formats/dataset_location.h"
 
@@ -111,9 +112,9 @@ bool is_written_by(const std::filesystem::path& file, const Output& output,
 }  // namespace
 
 std::vector<std::filesystem::path> inputs_of(const Settings& settings) {
-    std::vector<std::filesystem::path> inputs{settings.source.location, settings.source.pair,
+    std::vector<std::filesystem::path> inputs{settings.source.location,   settings.source.pair,
                                               settings.process.dark_file, settings.process.flat_file,
-                                              settings.display.lut};
+                                              settings.display.lut,       template_file(settings.process)};
     if (settings.process.reference) inputs.emplace_back(settings.process.reference->file);
     for (const std::string& file : files_of_channels(settings.process, settings.display))
         inputs.emplace_back(file);

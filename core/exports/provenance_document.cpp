@@ -50,6 +50,11 @@ nlohmann::ordered_json applied_document(const Recipe& recipe) {
     const OperationInfo& operation = info_of(recipe.operation);
     if (operation.uses_reference) applied["reference"] = text_of(recipe.reference.step());
     if (operation.parameter) applied["window"] = recipe.window;
+    if (const auto& motion = recipe.motion) {
+        applied["max_shift_px"] = motion->max_shift_px;
+        applied["template"] =
+            motion->template_image ? "image" : "first:" + std::to_string(motion->template_frames);
+    }
     return applied;
 }
 
@@ -76,6 +81,7 @@ nlohmann::ordered_json state_document(const Provenance& provenance) {
     state["applied"] = applied_document(*provenance.recipe);
     if (provenance.recipe->frames_of_history() > 0) state["history_from"] = provenance.history_from;
     if (provenance.recipe->baseline_frames() > 0) state["baseline_from"] = provenance.baseline_from;
+    if (provenance.recipe->template_frames() > 0) state["template_from"] = provenance.template_from;
     return state;
 }
 

@@ -68,6 +68,11 @@ void RunJson::note_settings(const SettingsNote& note) {
         std::max(next.history_from, next.baseline_from - (next.recipe->average - 1));
     const bool lacks_baseline_frames = oldest_used < first_frame_ || options_.every;
     note_correction(baseline_, lacks_baseline_frames ? next.baseline : nullptr, from, next.recipe->bin);
+    const bool lacks_template_frames =
+        next.template_from < std::max(first_frame_, next.history_from) || options_.every;
+    const SharedImage given_template = next.recipe->motion.value_or(Motion{}).template_image;
+    note_correction(template_,
+                    given_template || !lacks_template_frames ? given_template : next.motion_template, from);
 }
 
 void RunJson::note_camera(const std::shared_ptr<const CameraSettings>& camera) {
@@ -108,7 +113,8 @@ std::vector<std::string> RunJson::why_replay_differs(const RunAccount& account) 
     std::vector<std::string> reasons;
     if (!in_force_.recipe) {
         reasons.emplace_back("nothing was processed");
-    } else if (depends_on_earlier_frames(*in_force_.recipe) && account.history_start != first_frame_) {
+    } else if ((depends_on_earlier_frames(*in_force_.recipe) && account.history_start != first_frame_) ||
+               (in_force_.recipe->template_frames() > 0 && in_force_.template_from != first_frame_)) {
         reasons.emplace_back("the history did not begin with the recording");
     }
     if (numbers_changed_) reasons.emplace_back("the settings changed");
@@ -135,6 +141,7 @@ void RunJson::save(const RunAccount* finished) {
     if (!options_.cameras.empty()) root["cameras"] = options_.cameras;
     for (const char* list : {"dark", "flat", "reference", "baseline"})
         root[list] = nlohmann::ordered_json::array();
+    root.erase("template");
     for (const CorrectionUse& use : corrections_)
         root[use.what].push_back({{"frame", use.frame}, {"file", text_or_null(use.file)}});
     write_markers(root, markers_, UnknownTime::null);

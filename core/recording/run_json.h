@@ -57,7 +57,7 @@ struct RunAccount {
     std::filesystem::path continued_in;
 };
 
-/// run.json, with the darks, flats, references and baselines that it names. Throws Error.
+/// run.json, with the darks, flats, references, baselines and templates that it names. Throws Error.
 class RunJson {
 public:
     RunJson(OutputPath first_part, RecordingOptions options, const SourceInfo& source,
@@ -101,6 +101,7 @@ private:
     Correction flat_{"flat"};
     Correction reference_{"reference"};
     Correction baseline_{"baseline"};
+    Correction template_{"template"};
     std::vector<std::shared_ptr<const CameraSettings>> cameras_;
     std::vector<CorrectionUse> corrections_;
     std::vector<Marker> markers_;

@@ -17,6 +17,7 @@
 #include "core/replay/frame_positions.h"
 #include "core/rois/roi_matching.h"
 #include "core/settings/channel_layout.h"
+#include "core/settings/motion_settings.h"
 #include "core/settings/settings_json.h"
 #include "core/sources/open_source.h"
 #include "core/sources/read_image.h"
@@ -129,7 +130,7 @@ private:
             return replay_.skips(frame) ? replay_.stepped(frame, 1) : frame;
         };
         std::map<std::int64_t, Entries> by_frame{{processed(0), {}}};
-        for (const char* list : {"changes", "dark", "flat", "reference", "baseline"}) {
+        for (const char* list : {"changes", "dark", "flat", "reference", "baseline", "template"}) {
             if (!run_.contains(list)) continue;
             std::int64_t frame = 0;
             for (const RunDocument& entry : run_[list]) {
@@ -147,6 +148,7 @@ private:
     void add_stage(std::int64_t frame, const Entries& entries) {
         const RunDocument history_from = state_.value("history_from", RunDocument());
         const RunDocument baseline_from = state_.value("baseline_from", RunDocument());
+        const RunDocument template_from = state_.value("template_from", RunDocument());
         images_.erase("baseline");
         for (const auto& [list, entry] : entries) {
             if (list == "changes") {
@@ -168,6 +170,8 @@ private:
             stage.restarts_baseline = state_.value("baseline_from", RunDocument()) != baseline_from;
         }
         if (images_.contains("baseline")) stage.saved_baseline = read_baseline(stage.process);
+        stage.restarts_template = state_.value("template_from", RunDocument()) != template_from;
+        add_template(stage);
         replay_.stages.push_back(std::move(stage));
     }
 
@@ -177,6 +181,8 @@ private:
         ProcessSettings& process = settings.process;
         process.dark_file = images_.contains("dark") ? images_["dark"] : "";
         process.flat_file = images_.contains("flat") ? images_["flat"] : "";
+        if (images_.contains("template") && !template_file(process).empty())
+            process.motion.match_to->file = images_["template"];
         const std::string applied = state_.value("/applied/reference"_json_pointer, "");
         if (!process.reference && !applied.empty()) option_named("reference").parse(applied, settings);
         if (process.reference && process.reference->kind == ReferenceSettings::Kind::file) {
@@ -219,6 +225,29 @@ private:
         return nullptr;
     }
 
+    void add_template(ReplayStage& stage) try {
+        if (!state_.contains("template_from")) return;
+        if (!images_.contains("template")) {
+            if (state_["template_from"] < run_.at("first_frame")) {
+                doubt(
+                    "The recording began while the motion template was growing, so the first shifts may "
+                    "differ "
+                    "from the live run's.");
+            }
+            return;
+        }
+        std::shared_ptr<const Image>& image = templates_[images_["template"]];
+        if (!image) {
+            auto saved = read_image(*open_source({.location = images_["template"]}));
+            if (!saved) throw Error(images_["template"] + " has no image.");
+            image = std::make_shared<const Image>(std::move(saved->image));
+        }
+        stage.saved_template = SavedTemplate{image, stage.process};
+    } catch (const Error& error) {
+        doubt(fmt::format("The live run's motion template is lost, so one is made of the recorded frames. {}",
+                          error.what()));
+    }
+
     /// Of the reasons why a plain replay differs, names those that hold for this one too.
     void doubt_exactness() {
         const auto said = run_.at("replay_differs_because").get<std::vector<std::string>>();
@@ -248,6 +277,7 @@ private:
     const FramePositions positions_;
     RunDocument state_;                          ///< The members that the changes patch.
     std::map<std::string, std::string> images_;  ///< The recording's own copy of the "dark" and so on.
+    std::map<std::string, std::shared_ptr<const Image>> templates_;  ///< By file.
     bool has_history_ = false;
     Replay replay_;
 };

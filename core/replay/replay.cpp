@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/settings/motion_settings.h"
 #include "core/settings/per_channel.h"
 #include "core/settings/rois_following.h"
 
@@ -51,6 +52,11 @@ const Image* ReplayStage::baseline() const {
     return saved_baseline && saved_baseline->fits(process) ? &saved_baseline->image : nullptr;
 }
 
+std::shared_ptr<const Image> ReplayStage::motion_template() const {
+    return saved_template && have_same_template(saved_template->process, process) ? saved_template->image
+                                                                                  : nullptr;
+}
+
 std::size_t Replay::stage_index(std::int64_t frame) const {
     const auto next =
         std::ranges::upper_bound(stages.begin() + 1, stages.end(), frame, {}, &ReplayStage::frame);
@@ -84,7 +90,8 @@ void Replay::add_markers_to(std::vector<Marker>& others) const {
 std::set<std::string> Replay::files() const {
     std::set<std::string> names;
     for (const ReplayStage& stage : stages) {
-        names.insert({stage.process.dark_file, stage.process.flat_file, stage.display.lut});
+        names.insert({stage.process.dark_file, stage.process.flat_file, stage.display.lut,
+                      template_file(stage.process)});
         for (const std::string& file : files_of_channels(stage.process, stage.display)) names.insert(file);
         if (stage.process.reference) names.insert(stage.process.reference->file);
     }
@@ -105,6 +112,16 @@ std::vector<std::string> Replay::notices() const {
         texts.emplace_back(
             "The live run's baseline was taken under other settings, so the baseline is taken anew from the "
             "recorded frames.");
+    }
+    const auto loses_template = [](const ReplayStage& stage) {
+        return stage.saved_template && !stage.motion_template() &&
+               stage.process.motion.model != MotionModel::none && template_file(stage.process).empty();
+    };
+    if (std::ranges::any_of(stages, loses_template)) {
+        texts.emplace_back(
+            "The live run's motion template was made under other settings, so it is made anew from the "
+            "recorded "
+            "frames, and the scene may lie a few pixels away from the ROIs.");
     }
     return texts;
 }

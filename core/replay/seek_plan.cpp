@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/pipeline/recipe_outline.h"
+#include "core/settings/motion_settings.h"
 
 namespace ringscope {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 bool make_same_recipe(const ProcessSettings& a, const ProcessSettings& b, const SourceInfo& source) {
     const Recipe outline = outline_of(a, source);
     return outline == outline_of(b, source) && a.dark_file == b.dark_file && a.flat_file == b.flat_file &&
+           (!outline.motion || template_file(a) == template_file(b)) &&
            (outline.reference.kind != Reference::Kind::image || a.reference == b.reference);
 }
 
@@ -29,6 +31,23 @@ const ReplayStage& baseline_stage(const std::vector<ReplayStage>& stages, std::s
     while (target > origin && !stages[target].restarts_baseline && stages[target].baseline() == nullptr)
         --target;
     return stages[target];
+}
+
+/// Adds the frames of each motion template that the plan's frames need and that the recording has not saved.
+void add_template_frames(PlayedFile::Plan& plan, const Replay& replay, std::size_t origin, int count) {
+    const std::vector<ReplayStage>& stages = replay.stages;
+    const auto first_frame_of_template = [&](std::size_t stage) {
+        while (stage > origin && !stages[stage].restarts_template) --stage;
+        return stages[stage].frame;
+    };
+    const std::int64_t first =
+        plan.baseline_end > 0 ? std::min(plan.baseline_from, plan.history_from) : plan.history_from;
+    for (std::size_t stage = replay.stage_index(first); stage <= replay.stage_index(plan.shown_from);
+         ++stage) {
+        if (stages[stage].motion_template()) continue;
+        if (plan.template_end == 0) plan.template_from = first_frame_of_template(stage);
+        plan.template_end = replay.stepped(first_frame_of_template(stage), count);
+    }
 }
 
 }  // namespace
@@ -54,12 +73,13 @@ PlayedFile::Plan seek_plan(const Replay& replay, const SourceInfo& source, std::
                         replay.stepped(later, -std::max(1, recipe.frames_of_history())));
     };
     PlayedFile::Plan plan{.history_from = std::min(frame, history_of(frame)), .shown_from = frame};
-    if (recipe.baseline_frames() == 0) return plan;
-
-    const ReplayStage& stage = baseline_stage(stages, target, origin);
-    const bool is_saved = stage.baseline() != nullptr;
-    plan.baseline_from = is_saved ? stage.frame : history_of(stage.frame);
-    plan.baseline_end = replay.stepped(stage.frame, is_saved ? 1 : recipe.baseline_frames());
+    if (recipe.baseline_frames() > 0) {
+        const ReplayStage& stage = baseline_stage(stages, target, origin);
+        const bool is_saved = stage.baseline() != nullptr;
+        plan.baseline_from = is_saved ? stage.frame : history_of(stage.frame);
+        plan.baseline_end = replay.stepped(stage.frame, is_saved ? 1 : recipe.baseline_frames());
+    }
+    if (recipe.template_frames() > 0) add_template_frames(plan, replay, origin, recipe.template_frames());
     return plan;
 }
 

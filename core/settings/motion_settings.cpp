@@ -1,5 +1,8 @@
 #include "core/settings/motion_settings.h"
 
+#include <algorithm>
+
+#include "core/replay/replay.h"
 #include "core/settings/value_parsing.h"
 
 namespace ringscope {
@@ -16,6 +19,14 @@ void parse_value(std::string_view text, MotionTemplate& value) {
 
 std::string value_text(const MotionTemplate& value) {
     return value.file.empty() ? fmt::format("first:{}", value.first_frames) : value.file;
+}
+
+bool corrects_motion(const Settings& settings) {
+    const auto corrects = [](const ProcessSettings& process) {
+        return process.motion.model != MotionModel::none;
+    };
+    return settings.replay ? std::ranges::any_of(settings.replay->stages, corrects, &ReplayStage::process)
+                           : corrects(settings.process);
 }
 
 std::string template_file(const ProcessSettings& process) {

@@ -13,6 +13,9 @@ constexpr int longest_max_shift_px = 512;
 void parse_value(std::string_view text, MotionTemplate& value);
 std::string value_text(const MotionTemplate& value);
 
+/// Whether motion is corrected in any frame, those of a replay included.
+bool corrects_motion(const Settings& settings);
+
 /// The file that `--template` names, or nothing.
 std::string template_file(const ProcessSettings& process);
 

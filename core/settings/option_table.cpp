@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/settings/motion_settings.h"
 #include "core/settings/option_set.h"
 #include "core/settings/per_channel.h"
 
@@ -104,6 +105,7 @@ Settings with_source(Settings settings, SourceSettings source) {
         option_named(name).reset(settings);
     }
     forget_channels(settings);
+    if (!template_file(settings.process).empty()) option_named("template").reset(settings);
     if (settings.display.range_mode == RangeMode::fixed) option_named("range").reset(settings);
     if (settings.display.threshold_mode == ThresholdMode::fixed) option_named("threshold").reset(settings);
     const ReferenceSettings::Kind kind = settings.process.reference.value_or(ReferenceSettings{}).kind;

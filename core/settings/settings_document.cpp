@@ -10,6 +10,7 @@
 #include "core/base/whole_file.h"
 #include "core/rois/roi_limits.h"
 #include "core/settings/limits.h"
+#include "core/settings/motion_settings.h"
 #include "core/settings/value_text.h"
 #include "core/sources/formats/dataset_location.h"
 
@@ -111,6 +112,7 @@ bool option_names_file(const OptionValue& value, const std::filesystem::path& fo
     if (value.name == "reference") {
         return with_options({}, {value}).process.reference->kind == ReferenceSettings::Kind::file;
     }
+    if (value.name == "template") return !template_file(with_options({}, {value}).process).empty();
     std::error_code ignored;
     if (value.name == "source" || value.name == "pair")
         return value.text != "demo" && exists(DatasetLocation::of(folder / value.text).file, ignored);

@@ -6,9 +6,16 @@ namespace ringscope {
 
 void PlayedFile::follow(const Plan& plan) {
     plan_ = plan;
-    next_ = plan.baseline_end > 0 ? std::min(plan.baseline_from, plan.history_from) : plan.history_from;
+    next_ = needed_from(0);
     must_seek_ = true;
     if (!plan.resumes) recorded_up_to_ = members_recorded_up_to_ = 0;
+}
+
+std::int64_t PlayedFile::needed_from(std::int64_t frame) const {
+    std::int64_t needed = plan_.history_from;
+    if (frame < plan_.template_end) needed = std::min(needed, plan_.template_from);
+    if (frame < plan_.baseline_end) needed = std::min(needed, plan_.baseline_from);
+    return std::max(frame, needed);
 }
 
 FrameUse PlayedFile::use_of(std::int64_t frame) const {
@@ -33,8 +40,8 @@ ReadResult PlayedFile::read(SlotSupply& slots, const std::stop_token& stop) {
         next_ = frame->stamp.number + 1;
         if (frame->stamp.use == FrameUse::all) recorded_up_to_ = next_;
         if (is_new && paced_) keep_beat(began);
-        must_seek_ = next_ == plan_.baseline_end && next_ < plan_.history_from;
-        if (must_seek_) next_ = plan_.history_from;
+        must_seek_ = needed_from(next_) != next_;
+        next_ = needed_from(next_);
     }
     return result;
 }

@@ -8,13 +8,15 @@ namespace ringscope {
 class PlayedFile final : public Source {
 public:
     /// How to read a file so that a frame comes out as if the file had played from its start: first the
-    /// baseline's frames, then the history, and on from there.
+    /// frames of the motion template and the baseline, then the history, and on from there.
     struct Plan {
         std::int64_t baseline_from = 0;
         std::int64_t baseline_end = 0;  ///< One past its last frame; 0 if there is none to read.
         std::int64_t history_from = 0;
         std::int64_t shown_from = 0;
         bool resumes = false;  ///< The frame `shown_from` is on screen already, and none is recorded twice.
+        std::int64_t template_from = 0;
+        std::int64_t template_end = 0;  ///< Like baseline_end.
     };
 
     PlayedFile(std::unique_ptr<Source> file, bool paced) : file_(std::move(file)), paced_(paced) {}
@@ -31,6 +33,8 @@ public:
     std::int64_t goal = -1;  ///< Frames up to this one are read at once, playing or not.
 
 private:
+    /// `frame` if the plan needs it, or else the next one that it needs.
+    std::int64_t needed_from(std::int64_t frame) const;
     FrameUse use_of(std::int64_t frame) const;
     void keep_beat(Clock::time_point began);
 
