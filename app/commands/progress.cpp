@@ -9,11 +9,12 @@ namespace ringscope {
 std::string progress_line(const StreamStatus& status) {
     constexpr int bar_columns = 24;
     constexpr std::size_t line_columns = 79;
-    switch (status.state) {
+    switch (status.awaits_first_sender ? RunState::waiting_for_sender : status.state) {
         case RunState::idle:
         case RunState::opening: return "Opening the source";
         case RunState::preparing: return "Preparing the device";
         case RunState::waiting_for_trigger: return "Waiting for a trigger";
+        case RunState::waiting_for_sender: return "Waiting for a sender";
         case RunState::stalled: return "The source has stalled";
         case RunState::unplugged: return "The source is unplugged";
         default: break;

@@ -17,7 +17,7 @@ public:
         constexpr std::chrono::milliseconds rest{100};
         if (Clock::now() >= next_query) publish_source();
         started_ = started_ || frames_->is_supplied() || (!waits_for_pipeline_ && recorder_is_on());
-        if (!started_ || ended || (!source->info().live && frames_->is_full())) return rest;
+        if (!started_ || ended || (!source->info().drops_frames() && frames_->is_full())) return rest;
 
         ReadResult read = source->read(*this, stop_);
         pass_on_notices();
@@ -42,7 +42,7 @@ public:
         const SourceInfo& info = source->info();
         std::optional<FrameLease> slot;
         if (const auto pool = frames_->slots_for(info.format))
-            slot = pool->wait_for_slot(std::chrono::milliseconds(info.live ? 0 : 20));
+            slot = pool->wait_for_slot(std::chrono::milliseconds(info.drops_frames() ? 0 : 20));
         if (!slot && !is_cut_off && info.frames_per_set == 1) slot = shared_->recorder.take_slot();
         if (!slot && scratch_) slot = scratch_->try_take();
         if (slot) return std::move(*slot);
@@ -114,7 +114,8 @@ private:
             shared_->recorder.deliver(std::move(shared), stop_);
             return;
         }
-        if (source->info().live && recorder_is_on()) frames_->keep_newest(Recorder::max_shared_frames - 1);
+        if (source->info().drops_frames() && recorder_is_on())
+            frames_->keep_newest(Recorder::max_shared_frames - 1);
         std::optional<SharedFrame> passed = shared_->recorder.deliver(std::move(shared), stop_);
         passed ? frames_->push(std::move(*passed)) : frames_->count_drop(stamp.number);
     }
@@ -128,7 +129,7 @@ private:
     void note_heard(NoFrame::Reason silence) {
         frames_->with_status([&](SourceStatus& status) {
             status.silence = silence;
-            if (status.info->live) status.last_heard = Clock::now();
+            if (status.info->drops_frames()) status.last_heard = Clock::now();
         });
     }
 

@@ -70,7 +70,7 @@ public:
         {
             const std::scoped_lock lock(mutex_);
             if (discards_ > 0) return;
-            if (status_.info->live) drop_oldest(depth() - 1);
+            if (status_.info->drops_frames()) drop_oldest(depth() - 1);
             items_.emplace_back(CapturedFrame{std::move(frame), status_.info, status_.drops});
         }
         wake_processing_();
@@ -109,7 +109,8 @@ public:
     std::optional<Item> take(Milliseconds delay) {
         const std::scoped_lock lock(mutex_);
         if (items_.empty()) return std::nullopt;
-        if (const auto* oldest = std::get_if<CapturedFrame>(&items_.front()); oldest && status_.info->live) {
+        if (const auto* oldest = std::get_if<CapturedFrame>(&items_.front());
+            oldest && status_.info->drops_frames()) {
             const bool is_old = Clock::now() - oldest->frame.stamp.arrival + delay >= longest_wait;
             const std::size_t newest = std::holds_alternative<SourceEnd>(items_.back()) ? 2 : 1;
             is_behind_ = (is_behind_ || is_old) && items_.size() > newest;
@@ -119,7 +120,7 @@ public:
         items_.pop_front();
         if (auto* captured = std::get_if<CapturedFrame>(&*item))
             captured->drops.processing = status_.drops.processing;
-        if (!status_.info->live) wake_capture_();
+        if (!status_.info->drops_frames()) wake_capture_();
         return item;
     }
     /// Lets reading begin. Without `slots`, frames go into scratch memory.
@@ -156,7 +157,7 @@ private:
         const SourceInfo& source = *status_.info;
         if (!depth_ || depth_->first != source.format) {
             const double most = std::clamp(256e6 / static_cast<double>(source.format.bytes()), 2.0, 64.0);
-            const double wanted = source.live ? source.fps.value_or(30) * bridged_.count() : 0;
+            const double wanted = source.drops_frames() ? source.fps.value_or(30) * bridged_.count() : 0;
             depth_.emplace(source.format, static_cast<std::size_t>(std::clamp(wanted, 2.0, most)));
         }
         return depth_->second;

@@ -75,6 +75,7 @@ public:
             if (facts.wanted != refused) return;
             facts.wanted = in_force;
             ++facts.status.refusals;
+            facts.status.last_refusal = cause;
         });
     }
 

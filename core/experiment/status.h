@@ -24,6 +24,7 @@ enum class RunState : std::uint8_t {
     paused,
     ended,  ///< A file's last frame has been processed.
     waiting_for_trigger,
+    waiting_for_sender,
     stalled,
     unplugged,
     failed,  ///< See `failure`. New settings may help.
@@ -35,6 +36,8 @@ struct StreamStatus {
     std::string failure;
     std::uint64_t generation = 0;  ///< Grows with each source opened, so that plots know to start afresh.
     std::uint64_t refusals = 0;    ///< Grows each time that Stream::settings falls back to those in force.
+    std::string last_refusal;      ///< Its cause.
+    bool awaits_first_sender = false;  ///< A `push:` source is `opening` until a script sends a frame.
     std::optional<SourceInfo> source;
     std::optional<CameraState> camera;
     std::optional<Recipe> recipe;           ///< What is really being computed, defaults filled in.

@@ -1,6 +1,7 @@
 #include "core/experiment/stream.h"
 
 #include "core/base/error.h"
+#include "core/sources/bridge/push_location.h"
 #include "core/sources/open_source.h"
 
 namespace ringscope {
@@ -20,6 +21,7 @@ RunState run_state_of(const SharedState::Facts& facts, const SourceStatus& sourc
     if (facts.ended) return RunState::ended;
     switch (source.silence) {
         case NoFrame::Reason::waiting_for_trigger: return RunState::waiting_for_trigger;
+        case NoFrame::Reason::waiting_for_sender: return RunState::waiting_for_sender;
         case NoFrame::Reason::stalled: return RunState::stalled;
         case NoFrame::Reason::unplugged: return RunState::unplugged;
         case NoFrame::Reason::not_yet: break;
@@ -66,6 +68,8 @@ StreamStatus Stream::status() const {
         if (facts.frames) source = facts.frames->status();
         StreamStatus copy = facts.status;
         copy.state = run_state_of(facts, source);
+        copy.awaits_first_sender =
+            copy.state == RunState::opening && is_push_location(facts.wanted.source.location);
         return copy;
     });
     if (source.info) status.source = *source.info;

@@ -86,12 +86,13 @@ bool Stream::open(const Settings& settings, std::uint64_t number) {
     if (is_overtaken()) return false;
     const bool paced = !shared_->is_batch() && settings.source.fps != 0.0;
     const auto capture = std::make_shared<Capture>(shared_, processor_.waker());
-    auto opened = capture->open(
-        [open_source = setup().open, where = settings.source, paced](const std::stop_token& stop) {
-            std::unique_ptr<Source> source = open_source(where, stop);
-            if (!source->info().live) source = std::make_unique<PlayedFile>(std::move(source), paced);
-            return source;
-        });
+    SourceSettings where = settings.source;
+    where.for_batch = shared_->is_batch();
+    auto opened = capture->open([open_source = setup().open, where, paced](const std::stop_token& stop) {
+        std::unique_ptr<Source> source = open_source(where, stop);
+        if (!source->info().live) source = std::make_unique<PlayedFile>(std::move(source), paced);
+        return source;
+    });
     while (!is_ready(opened, std::chrono::milliseconds(10))) {
         if (!is_overtaken()) continue;
         capture->close();

@@ -65,7 +65,7 @@ std::optional<FrameLease> RecordingQueue::take_slot() {
 
 std::optional<SharedFrame> RecordingQueue::deliver(SharedFrame frame, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    if (source_ && !source_->live)
+    if (source_ && !source_->drops_frames())
         progress_.wait(lock, stop,
                        [&] { return !open_segment() || !store_ || queued_ < store_->capacity(); });
     FrameStore* store = store_if_armed();
@@ -76,7 +76,7 @@ std::optional<SharedFrame> RecordingQueue::deliver(SharedFrame frame, const std:
     const FrameStamp stamp = frame.stamp;
     if (store->owns(frame.slot)) {
         slot = std::move(frame.slot);
-        if (!source_->live || store->shared() < max_shared_)
+        if (!source_->drops_frames() || store->shared() < max_shared_)
             for_processing = SharedFrame{store->share(slot), stamp};
     } else {
         // The pipeline needs its slot back soon, and the recording must outlive the device.
@@ -125,7 +125,7 @@ void RecordingQueue::offer(Segment& segment, SharedSlot slot, const FrameStamp& 
     if (verdict == FrameSelector::Verdict::skip) {
         ++segment.account.skipped;
         ++span.totals.skipped;
-    } else if (!slot || (source_->live && store_ && queued_ >= store_->capacity())) {
+    } else if (!slot || (source_->drops_frames() && store_ && queued_ >= store_->capacity())) {
         ++segment.gap.lost_by_recorder;
         count_lost(segment, 1);
     } else {

@@ -41,7 +41,8 @@ struct SourceSettings {
     std::optional<YuvRange> yuv_range;
     std::optional<CaptureRoute> capture;  ///< How a V4L2 camera's frames are taken from its driver.
     std::optional<ChannelLayout> channels;
-    std::string pair;  ///< A second file, which is the second channel.
+    std::string pair;        ///< A second file, which is the second channel.
+    bool for_batch = false;  ///< No option: a stream with no window sets it in the copy that it opens.
     bool operator==(const SourceSettings&) const = default;
 
     int channel_count() const { return channels ? channels->count : pair.empty() ? 1 : 2; }

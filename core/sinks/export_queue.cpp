@@ -63,7 +63,7 @@ struct ExportQueue::Writer {
 ExportQueue::ExportQueue(const Setup& setup, const Change& at_start, NoticeQueue& notices)
     : kind_(setup.kind),
       path_(setup.path),
-      live_(at_start.provenance.source.live),
+      live_(at_start.provenance.source.drops_frames()),
       notices_(notices),
       writer_(std::make_shared<Writer>()),
       worker_(fmt::format("save {}", kind_.name), most_queued_frames + frames_under_way + 2) {
@@ -81,7 +81,7 @@ ExportQueue::ExportQueue(const Setup& setup, const Change& at_start, NoticeQueue
         // A table costs little, and would starve beside a busy processor.
         const bool takes_images =
             setup.kind.input == ExportKind::Input::values || setup.kind.input == ExportKind::Input::rendered;
-        if (provenance.source.live && takes_images) lower_thread_priority();
+        if (provenance.source.drops_frames() && takes_images) lower_thread_priority();
     });
 }
 

@@ -46,12 +46,15 @@ struct SourceInfo {
     /// Above 1, the channels came as frames of their own, the set's members, and lie from top to bottom.
     /// `frames` and `fps` count sets all the same.
     int frames_per_set = 1;
+    /// A live source whose sender waits while its frames are not read, so that none needs to be dropped.
+    bool can_wait = false;
 
     Size channel_size() const { return channel_areas.empty() ? format.size : channel_areas.front().size(); }
     /// Of a frame as the camera sent it, which is how it is recorded.
     FrameFormat member_format() const {
         return {{format.size.width, format.size.height / frames_per_set}, format.pixel};
     }
+    bool drops_frames() const { return live && !can_wait; }
     std::optional<double> pixel_height_um() const {
         return pixel_size_um ? std::optional(*pixel_size_um * pixel_aspect) : std::nullopt;
     }
@@ -74,7 +77,7 @@ public:
 
 /// No frame came in time, or a stop was requested. Read again.
 struct NoFrame {
-    enum class Reason : std::uint8_t { not_yet, waiting_for_trigger, stalled, unplugged };
+    enum class Reason : std::uint8_t { not_yet, waiting_for_trigger, waiting_for_sender, stalled, unplugged };
     Reason reason = Reason::not_yet;
     Clock::duration retry_in{};  ///< A source that did not wait itself says how long its reader should.
 };

@@ -53,6 +53,8 @@ public:
     /// Times a few frames, if a camera in `state` cannot be taken at its word. It runs on the second thread,
     /// before the first `read`.
     virtual std::optional<double> measure_rate(const CameraState& /*state*/) { return std::nullopt; }
+    /// False if it cannot tell whether its camera waits for a trigger, and finds a dead camera by itself.
+    virtual bool restarts_when_silent() const { return true; }
     /// Such a property is taken from the request when the connection is made. The others go to `set`.
     virtual bool is_fixed_while_running(std::string_view /*name*/) const { return false; }
     /// The property is one that `query` listed, and the value one that it allows. Throws Error.

@@ -336,7 +336,8 @@ private:
         }
         const Seconds limit = std::max(stall_limit, 2 * interval + Seconds(0.5));
         if (silence_ < limit) return absence_;
-        if (camera_ && silence_ > limit + stall_restart_delay) disconnect();
+        if (camera_ && connection_->restarts_when_silent() && silence_ > limit + stall_restart_delay)
+            disconnect();
         return note_outage(NoFrame::Reason::stalled);
     }
 
