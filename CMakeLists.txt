@@ -23,6 +23,7 @@ include(cmake/dependencies.cmake)
 
 add_subdirectory(core)
 include(cmake/file_formats.cmake)
+add_subdirectory(python)
 add_subdirectory(kernels)
 add_subdirectory(gpu)
 add_subdirectory(resources)

@@ -13,7 +13,8 @@ build_packages=(
     libhdf5-dev liblzf-dev libdcmtk-dev libopenjp2-7-dev libcsv-dev liblo-dev
 )
 run_packages=(pocl-opencl-icd qt6-qpa-plugins qt6-wayland gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth dbus-daemon libgl1-mesa-dri fonts-dejavu-core poppler-utils)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth dbus-daemon libgl1-mesa-dri fonts-dejavu-core
+               python3-venv git poppler-utils)
 deb_packages=(dpkg-dev file)
 
 is_supported_system() (
@@ -69,4 +70,16 @@ install_packages() {
     done
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \
         -o DPkg::Lock::Timeout=300 "${missing[@]}" </dev/null
+} >&2
+
+# install_python_packages ROOT makes ROOT/.cache/python, an environment with what the Python tests need.
+install_python_packages() {
+    local wanted=$1/tests/python/requirements.txt environment=$1/.cache/python
+    if cmp --silent "$wanted" "$environment/installed.txt" && "$environment/bin/python" -c 'import pytest'; then
+        return
+    fi
+    echo "Installing the Python tests' packages in $environment"
+    /usr/bin/python3 -m venv --clear "$environment" &&
+        "$environment/bin/pip" install --quiet --disable-pip-version-check --requirement "$wanted" &&
+        cp "$wanted" "$environment/installed.txt"
 } >&2

@@ -49,6 +49,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd, qt6-qpa-plugins")
 # Debian 13 has no intel-opencl-icd, so Intel's GPUs get Mesa's driver there.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "qt6-wayland, gstreamer1.0-plugins-base, gstreamer1.0-plugins-good, intel-opencl-icd | mesa-opencl-icd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nvidia-opencl-icd")
+    "qt6-wayland, gstreamer1.0-plugins-base, gstreamer1.0-plugins-good, intel-opencl-icd | mesa-opencl-icd, \
+python3, python3-numpy")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nvidia-opencl-icd, python3-venv")
 include(CPack)

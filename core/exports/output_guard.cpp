@@ -16,6 +16,7 @@
 #include "core/replay/replay.h"
 #include "core/settings/motion_settings.h"
 #include "core/settings/per_channel.h"
+#include "core/sources/bridge/micro_manager_camera.h"
 #include "core/sources/formats/dataset_location.h"
 
 namespace ringscope {
@@ -125,6 +126,8 @@ std::vector<std::filesystem::path> inputs_of(const Settings& settings) {
     for (const std::string& location : {settings.source.location, settings.source.pair}) {
         if (location.starts_with(file_scheme)) inputs.emplace_back(location.substr(file_scheme.size()));
     }
+    if (is_micro_manager_location(settings.source.location))
+        inputs.emplace_back(settings.source.location.substr(micro_manager_prefix.size()));
     for (std::filesystem::path& input : inputs) input = DatasetLocation::of(input).file;
     std::erase(inputs, std::filesystem::path());
     return inputs;

@@ -8,6 +8,8 @@
 
 #include "core/base/error.h"
 #include "core/recording/open_recording.h"
+#include "core/sources/bridge/micro_manager_camera.h"
+#include "core/sources/bridge/push_source.h"
 #include "core/sources/cameras/genicam_access.h"
 #include "core/sources/cameras/genicam_camera.h"
 #include "core/sources/cameras/v4l2_camera.h"
@@ -70,6 +72,9 @@ constexpr auto back_end_table = std::to_array<SourceBackEnd>({
      CameraOptions::all,
      [] { return forbidden_usb3_cameras(); },
      {search_genicam_cameras, "GigE Vision or USB3 Vision", "genicam:"}},
+    {"push:NAME", "a script", is_push_location, open_push_source, LocationKind::address, CameraOptions::mode},
+    {"mm:FILE.cfg", "a camera", is_micro_manager_location, open_micro_manager_camera, LocationKind::address,
+     CameraOptions::all},
     {"gst:PIPELINE, a URL", "a stream", is_stream_location, open_stream},
     {"a folder of videos", "a folder", is_video_folder, open_video_folder, LocationKind::path},
     {"a folder of images", "a folder", is_folder_location, open_folder_source, LocationKind::path},

@@ -16,6 +16,8 @@ endforeach()
 foreach(name read_image formats/array formats/binary_file formats/cine formats/frame_reader formats/npy)
   list(APPEND parsers ${PROJECT_SOURCE_DIR}/core/sources/${name}.cpp)
 endforeach()
+list(APPEND parsers ${PROJECT_SOURCE_DIR}/core/bridge/messages.cpp
+                    ${PROJECT_SOURCE_DIR}/core/sources/camera_property.cpp)
 add_library(fuzzed_core STATIC ${parsers})
 # The reader of folders asks which files are Ringscope's own.
 add_library(fuzzed_names STATIC ${PROJECT_SOURCE_DIR}/core/files/stack_files.cpp)

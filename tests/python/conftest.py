@@ -17,9 +17,9 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
-    # The path of a socket has room for about 100 letters, so it cannot lie under tmp_path.
+    # The address of a socket has room for about 100 letters, and some tests give one by its path.
     with tempfile.TemporaryDirectory() as short:
-        monkeypatch.setenv("RINGSCOPE_SOCKETS", short + "/sockets")
+        monkeypatch.setenv("XDG_RUNTIME_DIR", short)
         yield
 
 

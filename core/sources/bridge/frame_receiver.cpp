@@ -1,0 +1,45 @@
+#include "core/sources/bridge/frame_receiver.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace ringscope {
+
+const bridge::SentFrame* FrameReceiver::wait_for_frame(Clock::duration patience) {
+    return_buffer();
+    if (waiting_) return &*waiting_;
+    const auto received = channel_.wait_for_message(patience);
+    if (!received) return nullptr;
+    has_said_goodbye_ = std::holds_alternative<bridge::Goodbye>(received->message);
+    if (has_said_goodbye_) return nullptr;
+    const auto* frame = std::get_if<bridge::SentFrame>(&received->message);
+    if (frame == nullptr) throw bridge::unexpected_message();
+
+    bridge::SharedBuffer& buffer = buffers_.at(frame->buffer);
+    if (received->attached) buffer = bridge::SharedBuffer::adopt(received->attached);
+    if (buffer.bytes().size() < frame->format.bytes()) {
+        throw Error(fmt::format("A shared buffer of {} bytes is too small for a frame of {} bytes.",
+                                buffer.bytes().size(), frame->format.bytes()));
+    }
+    return &waiting_.emplace(*frame);
+}
+
+Frame FrameReceiver::take_frame(SlotSupply& slots) {
+    const bridge::SentFrame sent = std::exchange(waiting_, std::nullopt).value();
+    Frame frame{slots.take(), {.time = sent.time, .clock = sent.clock, .camera_number = sent.number}};
+    const Clock::time_point began = Clock::now();
+    std::memcpy(frame.slot.bytes().data(), buffers_.at(sent.buffer).bytes().data(), sent.format.bytes());
+    frame.stamp.arrival = Clock::now();
+    frame.stamp.capture = frame.stamp.arrival - began;
+    holds_buffer_ = true;
+    return frame;
+}
+
+// This waits for the next read, by when the recorder has had the frame. A script can thus know that its
+// marker, or the end of its recording, comes after the frames that it has sent.
+void FrameReceiver::return_buffer() {
+    if (std::exchange(holds_buffer_, false)) channel_.say("taken");
+}
+
+}  // namespace ringscope
