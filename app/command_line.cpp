@@ -16,6 +16,7 @@
 #include "core/settings/per_channel.h"
 #include "core/settings/value_text.h"
 #include "core/sources/back_ends.h"
+#include "core/traces/trace_rois.h"
 
 namespace ringscope {
 namespace {
@@ -299,11 +300,7 @@ private:
         const int channels = settings.source.channel_count();
         if (channels > 1 || (command_ != Command::window && !options.recorded))
             check_channel_count(settings, channels);
-        if (command_ == Command::process && has("traces") && traced_rois(settings).empty()) {
-            throw UsageError("--traces needs ROIs. Add --rois FILE.");
-        }
-        if (command_ == Command::process && has("shifts") && !corrects_motion(settings))
-            throw UsageError("--shifts needs motion correction. Add --motion rigid.");
+        if (command_ == Command::process) check_background(settings);
         if (command_ == Command::process && (has("quit-after") || has("screenshot"))) {
             throw UsageError(
                 "--quit-after and --screenshot are for the window. Use --frames and --rendered.");

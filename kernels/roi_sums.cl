@@ -1,7 +1,16 @@
 // Sums two images over pieces of ROIs, NaN skipped, a work-group to a piece. A piece is roi_piece_runs runs
 // (first pixel, count), some of them perhaps empty. Sums of integers are exact.
+//
+// With -D PAIRED, a pixel of the first image counts only where the second has a value too, and there is a
+// third sum: that of the second image over those same pixels.
 
 #include "sample.cl"
+
+#ifdef PAIRED
+#define SUMS 3
+#else
+#define SUMS 2
+#endif
 
 // Keeps the sum of a piece from overflowing.
 #define SHRINK (0.25f / (roi_piece_runs * roi_run_pixels))
@@ -49,9 +58,12 @@ INLINE RoiSum plus(RoiSum total, RoiSum part) {
 
 KERNEL void roi_sums(global const uchar* first, uint first_type, global const uchar* second, uint second_type,
                      global const uint2* restrict runs, global RoiSum* restrict sums) {
-    local RoiSum shared[2][CPU_SHAPE ? WIDE : roi_group_size];
+    local RoiSum shared[SUMS][CPU_SHAPE ? WIDE : roi_group_size];
     LaneSums a = {lanes2(0.0f, 0.0f), (Lanes)0.0f};
     LaneSums b = a;
+#ifdef PAIRED
+    LaneSums paired = a;
+#endif
     global const uint2* const piece = runs + get_group_id(0) * roi_piece_runs;
     for (uint r = 0; r < roi_piece_runs; ++r) {
         const uint2 run = piece[r];
@@ -60,16 +72,25 @@ KERNEL void roi_sums(global const uchar* first, uint first_type, global const uc
             prefetch_run(second, second_type, piece[r + RUNS_AHEAD]);
         }
         FOR_EACH_IN_GROUP(i, (run.y + WIDE - 1) / WIDE) {
-            a = plus_pixels(a, pixels_of(first, first_type, run, i * WIDE));
-            b = plus_pixels(b, pixels_of(second, second_type, run, i * WIDE));
+            Lanes x = pixels_of(first, first_type, run, i * WIDE);
+            const Lanes y = pixels_of(second, second_type, run, i * WIDE);
+#ifdef PAIRED
+            paired = plus_pixels(paired, x == x ? y : x);
+            x = y == y ? x : y;
+#endif
+            a = plus_pixels(a, x);
+            b = plus_pixels(b, y);
         }
     }
     store_lanes(a, shared[0] + get_local_id(0));
     store_lanes(b, shared[1] + get_local_id(0));
+#ifdef PAIRED
+    store_lanes(paired, shared[2] + get_local_id(0));
+#endif
     SYNC_GROUP();
-    FOR_EACH_IN_GROUP(image, 2) {
+    FOR_EACH_IN_GROUP(image, SUMS) {
         RoiSum total = {0, 0, 0};
         for (uint i = 0; i < get_local_size(0) * WIDE; ++i) total = plus(total, shared[image][i]);
-        sums[2 * get_group_id(0) + image] = total;
+        sums[SUMS * get_group_id(0) + image] = total;
     }
 }

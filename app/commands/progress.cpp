@@ -22,7 +22,8 @@ std::string progress_line(const StreamStatus& status) {
     const Drops& drops = status.timing.drops;
     std::string line = fmt::format("{} frames", status.frames_processed);
     if (const std::int64_t total = status.source ? status.source->frames.value_or(0) : 0; total > 0) {
-        const std::int64_t done = std::min(status.frames_processed + drops.processing, total);
+        const std::int64_t done =
+            std::min(status.frames_processed + status.repeats_skipped + drops.processing, total);
         const std::string bar(static_cast<std::size_t>(done * bar_columns / total), '#');
         line = fmt::format("[{:<{}}] {}/{} frames", bar, bar_columns, done, total);
     }
@@ -51,6 +52,8 @@ std::string run_summary(const StreamStatus& status, Seconds took) {
                             name_of(route->output));
     }
     text += fmt::format(".\n{}\n", drops_in_words(status.timing.drops));
+    if (status.repeats_skipped > 0)
+        text += fmt::format("Skipped as repeats: {}.\n", frames(status.repeats_skipped));
     if (status.frames_repeated > 0) {
         text += fmt::format("Exactly the same as the frame before: {}.\n", frames(status.frames_repeated));
     }

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/replay/replay.h"
 #include "core/settings/fallbacks.h"
+#include "core/traces/trace_rois.h"
 
 namespace ringscope {
 
@@ -37,6 +38,7 @@ void ConfiguredPipeline::apply(const Settings& asked, const SourceInfo& source, 
 }
 
 void ConfiguredPipeline::configure(const Settings& settings, int capture_slots) {
+    builder_.want_traces(traces_are_wanted);
     BuiltJob built = builder_.build(settings, in_force_.source);
     built.job.capture_slots = capture_slots;
     if (!pipeline_) pipeline_ = shared_.setup.make_pipeline();
@@ -56,7 +58,7 @@ void ConfiguredPipeline::configure(const Settings& settings, int capture_slots) 
         if (settings.replay) settings.replay->add_markers_to(facts.status.markers);
         facts.status.colours = with_gamma(built.job.colours, built.job.display.gamma);
     });
-    cautions_.configure(built.job.recipe, settings.rois);
+    cautions_.configure(built.job.recipe, trace_rois(settings));
     motion_cautions_.configure(built.job, settings.rois);
     publish_cautions();
 }

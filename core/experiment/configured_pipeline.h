@@ -17,6 +17,8 @@ public:
     void apply(const Settings& asked, const SourceInfo& source, int capture_slots);
     /// If the settings have a replay, the next apply takes those of this frame.
     std::int64_t replayed_frame = 0;
+    /// Whether the next apply has the whole frame measured, if there is no ROI.
+    bool traces_are_wanted = false;
     /// The job no longer fits the frames to come.
     void forget_job() { ready_ = false; }
     /// The next apply makes a new pipeline.

@@ -166,6 +166,10 @@ void Player::read_history_of(std::int64_t frame, bool keeps_baseline, bool resum
     }
     plan.resumes = resumes;
     if (keeps_baseline) plan.baseline_end = 0;
+    // Repeats do not count toward a history, and only reading the frames tells which they are.
+    if (pipeline.in_force().settings.process.skip_repeats &&
+        (recipe.frames_of_history() > 0 || plan.baseline_end > 0))
+        plan.history_from = 0;
     pipeline->restart_history();
     if (plan.template_end > 0) processor_.restart_template();
     if (!keeps_baseline) {

@@ -53,7 +53,7 @@ void Processor::submit(CapturedFrame captured) {
     source_ = std::move(captured.source);
     if (format_changed) configure(Settings(pipeline_.in_force().settings), true);
     if (!pipeline_.is_ready()) return capture_->frames()->count_drop(stamp.number);
-    if (!prepare_for(stamp)) return;
+    if (!prepare_for(stamp) || skip_if_repeated(captured.frame)) return;
 
     Extras extras;
     if (stamp.use != FrameUse::history) {
@@ -80,6 +80,7 @@ void Processor::finish_oldest() {
     in_flight_.pop_front();
     const StageTimes& times = result.measurements.times;
     frame_cost_ = times.latency - times.wait;
+    finish_traces(result.measurements);
     pipeline_.inspect(result.measurements);
     if (stamp.use == FrameUse::view) sinks_.view().take_again(result);
     if (is_for_sinks(stamp)) {
@@ -186,7 +187,7 @@ void Processor::take_source(const std::shared_ptr<Capture>& capture) {
     pipeline_.replayed_frame = 0;
     next_frame_ = 0;
     drops_so_far_ = {};
-    repeats_ = {};
+    repeats_ = skipped_repeats_ = {};
     ended_ = false;
     source_failure_.clear();
     sinks_.note_new_source();
@@ -213,6 +214,7 @@ void Processor::configure(const Settings& settings, bool history_begins, bool is
         shared_.with([](SharedState::Facts& facts) { facts.preparing = true; });
     }
     FrameQueue& frames = *capture_->frames();
+    pipeline_.traces_are_wanted = sinks_.wants_traces();
     pipeline_.apply(settings, *source_, frames.capture_slots());
     if (!frames.status().failed)
         shared_.with([](SharedState::Facts& facts) { facts.status.failure.clear(); });
@@ -227,7 +229,11 @@ void Processor::configure(const Settings& settings, bool history_begins, bool is
         note_baseline_restart();
         frame_cost_ = FrameQueue::longest_wait;
         contrast_is_due_ = !history_begins;
+        last_pixels_.clear();
     }
+    if (!now.settings.process.skip_repeats) last_pixels_.clear();
+    traces_.configure(now, source_->seekable && next_frame_ > 0 && !is_replayed);
+    if (history_begins) traces_.restart();
     shared_.recorder.note_settings(next_frame_, now);
     // A short file may be recorded whole before its first frame is submitted.
     if (history_is_new_ && !source_->live) shared_.recorder.note_history_restart(next_frame_);
@@ -242,6 +248,7 @@ void Processor::redraw() {
     pipeline_.add_wishes(extras);
     auto result = pipeline_->redraw(extras);
     if (!result) return;
+    traces_.finish_again(result->measurements);
     pipeline_.inspect(result->measurements);
     sinks_.view().take_again(*result);
 }
@@ -255,6 +262,8 @@ void Processor::retake_contrast() {
 
 void Processor::note_restart(std::int64_t frame) {
     history_is_new_ = true;
+    last_pixels_.clear();
+    traces_.restart();
     if (frame == next_frame_) return;
     next_frame_ = frame;
     ended_ = false;

@@ -4,6 +4,7 @@
 #include "core/experiment/configured_pipeline.h"
 #include "core/pipeline/repeated_frames.h"
 #include "core/sinks/sink_set.h"
+#include "core/traces/trace_maker.h"
 
 namespace ringscope {
 
@@ -70,6 +71,9 @@ private:
     /// Returns false if the frame is not to be processed.
     bool prepare_for(const FrameStamp& stamp);
     void follow_replay(std::int64_t frame);
+    /// Returns whether the frame is left out, because it equals the one before.
+    bool skip_if_repeated(const SharedFrame& frame);
+    void finish_traces(Measurements& frame);
     void keep_baseline(const Measurements& frame);
     void note_baseline_restart();
 
@@ -98,6 +102,9 @@ private:
     std::int64_t next_frame_ = 0;
     Drops drops_so_far_;
     RepeatedFrames repeats_;
+    RepeatedFrames skipped_repeats_;
+    std::vector<std::byte> last_pixels_;  ///< Only with `--skip-repeats`, and empty when the history begins.
+    TraceMaker traces_;
     bool source_is_new_ = false;
     bool ended_ = false;
     std::string source_failure_;    ///< Until it has been reported.

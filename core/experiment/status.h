@@ -47,6 +47,7 @@ struct StreamStatus {
     std::vector<DeviceInfo> devices;
     std::int64_t frames_processed = 0;
     std::int64_t frames_repeated = 0;
+    std::int64_t repeats_skipped = 0;  ///< By `--skip-repeats`. They are neither processed nor dropped.
     CautionTexts cautions;
     TimingSummary timing;
     bool exporting = false;

@@ -127,6 +127,10 @@ void ExportFile::note_lost(std::int64_t first, std::int64_t last) {
     if (!progress_.failed) document_->root()["lost_frames"].push_back({{"first", first}, {"last", last}});
 }
 
+void ExportFile::note_repeats_skipped(std::int64_t count) {
+    if (document_) document_->root()["repeats_skipped"] = count;
+}
+
 void ExportFile::flush_if_due() {
     if (!format_ || progress_.failed || Clock::now() - flushed_ < flush_interval) return;
     flushed_ = Clock::now();

@@ -37,6 +37,7 @@ public:
                           const std::string& trouble);
     /// Lists these frames, both included, as missing from the export.
     void note_lost(std::int64_t first, std::int64_t last);
+    void note_repeats_skipped(std::int64_t count);
     void flush_if_due();
     /// `shortfall` is empty, or says why the export lacks frames though no call failed.
     void finish(const std::string& shortfall = {});

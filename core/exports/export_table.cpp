@@ -5,7 +5,8 @@
 
 namespace ringscope {
 
-MakeExport make_stack, make_rendered, make_stats_table, make_histogram_table, make_traces_table;
+MakeExport make_stack, make_rendered, make_stats_table, make_histogram_table, make_traces_table,
+    make_events_table, make_summary_table;
 MakeExport make_shifts_table;
 
 std::span<const ExportKind> export_table() {
@@ -23,7 +24,12 @@ std::span<const ExportKind> export_table() {
          {"&Statistics…", "Lowest, highest, mean and standard deviation", "Tables (*.csv)", "_stats.csv"}},
         {"histogram", "FILE", "The histogram of every frame, as CSV", make_histogram_table, numbers,
          Files::table, {"&Histograms…", "The counts of 256 bins", "Tables (*.csv)", "_histograms.csv"}},
-        {"traces", "FILE", "The ROIs' means in every frame, as CSV", make_traces_table},
+        {.name = "traces", .syntax = "FILE", .help = "The ROIs' means in every frame, as CSV",
+         .make = make_traces_table, .wants_traces = true},
+        {.name = "events", .syntax = "FILE", .help = "The peaks of the traces, as CSV",
+         .make = make_events_table, .wants_traces = true},
+        {.name = "summary", .syntax = "FILE", .help = "Each ROI's area, noise and rate of events, as CSV",
+         .make = make_summary_table, .wants_traces = true},
         {.name = "shifts", .syntax = "FILE", .help = "How far every frame had moved, as CSV",
          .make = make_shifts_table, .menu = {"Motion shi&fts…", "How far the scene had moved", "Tables (*.csv)",
                                              "_shifts.csv"}, .applies = corrects_motion},

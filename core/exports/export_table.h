@@ -32,6 +32,7 @@ struct ExportKind {
     bool wants_projections = false;  ///< It gets every kind but the correlation.
     /// The one that it saves. Such an export has no option of its own name.
     std::optional<ProjectionKind> projection;
+    bool wants_traces = false;  ///< With no ROI, it gets the whole frame's.
     /// Whether these settings give it anything to save. Null: they always do.
     bool (*applies)(const Settings& settings) = nullptr;
 };

@@ -11,6 +11,7 @@
 #include "core/settings/settings_json.h"
 #include "core/sources/camera_settings.h"
 #include "core/sources/channels/phase_doubt.h"
+#include "core/traces/trace_rules.h"
 
 namespace ringscope {
 namespace {
@@ -80,7 +81,10 @@ nlohmann::ordered_json state_document(const Provenance& provenance) {
     if (!provenance.recipe) return state;
     state["applied"] = applied_document(*provenance.recipe);
     if (provenance.recipe->frames_of_history() > 0) state["history_from"] = provenance.history_from;
-    if (provenance.recipe->baseline_frames() > 0) state["baseline_from"] = provenance.baseline_from;
+    const std::optional<TraceBaseline> of_traces = baseline_in_use(settings);
+    if (provenance.recipe->baseline_frames() > 0 ||
+        (of_traces && of_traces->kind == TraceBaseline::Kind::first))
+        state["baseline_from"] = provenance.baseline_from;
     if (provenance.recipe->template_frames() > 0) state["template_from"] = provenance.template_from;
     return state;
 }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/replay/replay.h"
+#include "core/traces/trace_rois.h"
 
 namespace ringscope {
 
@@ -26,14 +27,16 @@ std::optional<double> result_pixel_area_um2(const Provenance& provenance) {
 }
 
 TraceColumns TraceColumns::of(const Settings& settings) {
-    const auto transforms = [](const auto& stage) { return info_of(stage.process.operation).transforms; };
-    return of(traced_rois(settings), settings.replay
-                                         ? std::ranges::any_of(settings.replay->stages, transforms)
-                                         : transforms(settings));
+    const auto ever = [&](const auto& holds) {
+        return settings.replay ? std::ranges::any_of(settings.replay->stages, holds) : holds(settings);
+    };
+    return of(all_trace_rois(settings),
+              ever([](const auto& stage) { return info_of(stage.process.operation).transforms; }),
+              ever([](const auto& stage) { return stage.traces.neuropil.has_value(); }));
 }
 
-TraceColumns TraceColumns::of(const std::vector<Roi>& rois, bool with_raw) {
-    TraceColumns columns{{}, with_raw};
+TraceColumns TraceColumns::of(const std::vector<Roi>& rois, bool with_raw, bool with_neuropil) {
+    TraceColumns columns{{}, with_raw, with_neuropil};
     // Names are compared as they will be written.
     std::set<std::string> taken{"frame", "time_s", "marker"};
     std::set<std::string> given;
@@ -44,12 +47,14 @@ TraceColumns TraceColumns::of(const std::vector<Roi>& rois, bool with_raw) {
                                                     : as_spreadsheet_text(roi.name);
         const auto is_free = [&](const std::string& name) {
             if (taken.contains(name) || (columns.with_raw && taken.contains(name + ".raw"))) return false;
+            if (with_neuropil && taken.contains(name + ".neuropil")) return false;
             return (name == wanted && !roi.name.empty()) || !given.contains(name);
         };
         std::string name = wanted;
         for (int copy = 2; !is_free(name); ++copy) name = fmt::format("{} ({})", wanted, copy);
         taken.insert(name);
         if (columns.with_raw) taken.insert(name + ".raw");
+        if (with_neuropil) taken.insert(name + ".neuropil");
         columns.names.push_back(name);
     }
     return columns;
@@ -57,9 +62,12 @@ TraceColumns TraceColumns::of(const std::vector<Roi>& rois, bool with_raw) {
 
 void TraceColumns::write_header(CsvFile& table) const {
     table.plain("frame,time_s");
-    for (const std::string& name : names) table.text(name);
-    if (!with_raw) return;
-    for (const std::string& name : names) table.text(name + ".raw");
+    const auto write_all = [&](const char* ending) {
+        for (const std::string& name : names) table.text(name + ending);
+    };
+    write_all("");
+    if (with_raw) write_all(".raw");
+    if (with_neuropil) write_all(".neuropil");
 }
 
 void TraceColumns::write_cells(CsvFile& table, std::int64_t frame, std::optional<Seconds> time,
@@ -73,6 +81,7 @@ void TraceColumns::write_cells(CsvFile& table, std::int64_t frame, std::optional
     table.integer(frame).seconds(time);
     write_all(&RoiMeans::result);
     if (with_raw) write_all(&RoiMeans::raw);
+    if (with_neuropil) write_all(&RoiMeans::neuropil);
 }
 
 }  // namespace ringscope

@@ -25,11 +25,15 @@ struct TraceColumns {
     /// Made distinct from one another and from the fixed columns: "soma", "soma (2)".
     std::vector<std::string> names;
     bool with_raw = false;
+    bool with_neuropil = false;
     bool operator==(const TraceColumns&) const = default;
 
-    /// For their traced_rois.
+    /// For their all_trace_rois.
     static TraceColumns of(const Settings& settings);
-    static TraceColumns of(const std::vector<Roi>& rois, bool with_raw);
+    static TraceColumns of(const std::vector<Roi>& rois, bool with_raw, bool with_neuropil = false);
+
+    int cells_per_roi() const { return 1 + (with_raw ? 1 : 0) + (with_neuropil ? 1 : 0); }
+    std::size_t cells_per_row() const { return 2 + names.size() * cells_per_roi(); }
 
     // Both leave the row open for more cells.
     void write_header(CsvFile& table) const;

@@ -64,7 +64,7 @@ std::string smoothing_caution(const Recipe& recipe) {
 
 std::string dark_caution(const Recipe& recipe) {
     const std::string_view bias = info_of(recipe.operation).bias;
-    if (bias.empty() || recipe.dark || recipe.offset) return {};
+    if (bias.empty() || recipe.dark || recipe.offset || recipe.background) return {};
     return fmt::format("There is no dark frame or offset, so {}. Give --dark or --offset.", bias);
 }
 
@@ -139,12 +139,11 @@ std::string CautionFinder::baseline_caution(const Measurements& frame) const {
         std::ranges::count_if(std::span(frame.probes).last(grid_.size()), [this](const ProbeValue& pixel) {
             return is_baseline_below(near_zero_, pixel.raw, pixel.result[0]);
         });
-    const auto is_low = [this](const RoiMeans& roi) {
-        return roi.raw && is_baseline_below(near_zero_, *roi.raw, roi.result.value_or(NAN));
-    };
+    const auto is_low = [this](const RoiMeans& roi) { return roi.baseline && *roi.baseline < near_zero_; };
     std::string places;
     const double share = static_cast<double>(low_pixels) / static_cast<double>(grid_.size());
-    if (share >= tolerated_low_baseline_share)
+    // Subtracting a background is meant to leave much of the image near zero.
+    if (!recipe_->background && share >= tolerated_low_baseline_share)
         places = fmt::format("about {:.0f}% of the image", 100 * share);
     if (const auto low_rois = std::ranges::count_if(frame.rois, is_low); low_rois > 0) {
         places += fmt::format("{}the ROI \"{}\"{}", places.empty() ? "" : " and in ",

@@ -13,6 +13,7 @@ std::vector<ChosenStep> steps_after_correction(const Recipe& recipe) {
     if (recipe.motion) steps.push_back({&match_step});
     if (recipe.moves_frames()) steps.push_back({&warp_step});
     if (recipe.moves_frames() && recipe.bin > 1) steps.push_back({&bin_step});
+    if (recipe.background) steps.push_back({&background_step});
     if (recipe.filter) steps.push_back(*recipe.filter);
     if (recipe.average > 1 && !operation.averages_afterwards) steps.push_back(average);
     if (operation.uses_reference)

@@ -85,6 +85,7 @@ BuiltJob JobBuilder::build(const Settings& settings, const SourceInfo& source) {
         notices_.push_back(std::move(text));
     add_saturation_notice(settings.display.saturation, source, notices_);
     add_mask_notice(settings.rois, job, notices_);
+    trace_masks_.add_to(job, mask_size_, settings, source, notices_);
     return {std::move(job), std::exchange(notices_, {})};
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/pipeline/image_files.h"
+#include "core/pipeline/trace_masks.h"
 
 namespace ringscope {
 
@@ -27,6 +28,8 @@ public:
 
     /// It may read whole stacks. Job::capture_slots is left to the caller. Throws Error.
     BuiltJob build(const Settings& settings, const SourceInfo& source);
+    /// Whether later jobs measure the whole frame if there is no ROI.
+    void want_traces(bool wanted) { trace_masks_.are_wanted = wanted; }
 
 private:
     /// What an image was made from.
@@ -60,6 +63,7 @@ private:
     std::list<Loaded> images_;  ///< The most recently used first.
     std::vector<Mask> masks_;
     Size mask_size_;
+    TraceMasks trace_masks_;
     std::vector<std::string> notices_;
 };
 

@@ -66,6 +66,10 @@ struct RoiMeans {
     std::optional<double> result;  ///< The trace. Empty with no usable pixel, or no baseline yet.
     std::optional<double> raw;  ///< Of what the operation took in: corrected, binned, filtered and averaged.
     std::optional<double> neuropil;  ///< As `raw`, over the ring around the ROI. Only with `--neuropil`.
+    // For a trace that is relative to a baseline, the F and the F0 that `result` comes from. While there is a
+    // signal and no baseline, the baseline is not complete yet.
+    std::optional<double> signal;
+    std::optional<double> baseline;
     bool operator==(const RoiMeans&) const = default;
 };
 

@@ -11,6 +11,7 @@
 #include "core/files/tiff_writer.h"
 #include "core/recording/recorded_sets.h"
 #include "core/settings/channel_layout.h"
+#include "core/traces/trace_rules.h"
 
 namespace ringscope {
 namespace {
@@ -48,7 +49,8 @@ void RunJson::note_settings(const SettingsNote& note) {
     if (has_later_notes_) {
         document_->note_change(note.frame, next);
         numbers_changed_ = numbers_changed_ || next.settings.process != in_force_.settings.process ||
-                           next.settings.rois != in_force_.settings.rois;
+                           next.settings.rois != in_force_.settings.rois ||
+                           next.settings.traces != in_force_.settings.traces;
     } else {
         document_.emplace(next);
         for (const auto& camera : cameras_) document_->note_camera(camera);
@@ -113,7 +115,8 @@ std::vector<std::string> RunJson::why_replay_differs(const RunAccount& account) 
     std::vector<std::string> reasons;
     if (!in_force_.recipe) {
         reasons.emplace_back("nothing was processed");
-    } else if ((depends_on_earlier_frames(*in_force_.recipe) && account.history_start != first_frame_) ||
+    } else if (((depends_on_earlier_frames(*in_force_.recipe) || baseline_in_use(in_force_.settings)) &&
+                account.history_start != first_frame_) ||
                (in_force_.recipe->template_frames() > 0 && in_force_.template_from != first_frame_)) {
         reasons.emplace_back("the history did not begin with the recording");
     }

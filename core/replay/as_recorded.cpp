@@ -50,6 +50,7 @@ std::optional<AsRecorded> AsRecorded::load(const std::string& location, OptionVa
 
 Settings AsRecorded::over(Settings base) const {
     base.process = {};
+    base.traces = {};
     base.display = {.zoom_histogram = base.display.zoom_histogram};
     base.rois.clear();
     base.replay = run ? run->replay : nullptr;

@@ -21,6 +21,7 @@
 #include "core/settings/settings_json.h"
 #include "core/sources/open_source.h"
 #include "core/sources/read_image.h"
+#include "core/traces/trace_rois.h"
 
 namespace ringscope {
 namespace {
@@ -59,6 +60,12 @@ void give_last_names(std::vector<ReplayStage>& stages) {
             renamed = std::make_shared<std::vector<Roi>>(*original);
             const RoiOrder& place = places.at(original.get());
             for (std::size_t i = 0; i < place.size(); ++i) (*renamed)[i].name = known[place[i].value()].name;
+        }
+        if (const auto background = background_index(stage.process, *original))
+            stage.process.background = (*renamed)[*background].name;
+        if (stage.saved_baseline && stage.saved_baseline->process != stage.process) {
+            stage.saved_baseline = std::make_shared<const SavedBaseline>(
+                SavedBaseline{stage.saved_baseline->image, stage.process});
         }
         stage.rois = renamed;
     }
@@ -162,6 +169,7 @@ private:
         has_history_ = has_history_ || state_.contains("history_from");
         Settings settings = present_settings();
         ReplayStage stage{frame, std::move(settings.process), std::move(settings.display)};
+        stage.traces = settings.traces;
         const ReplayStage* last = replay_.stages.empty() ? nullptr : &replay_.stages.back();
         const bool keeps_rois = last != nullptr && *last->rois == settings.rois;
         stage.rois = keeps_rois ? last->rois : std::make_shared<const std::vector<Roi>>(settings.rois);
@@ -262,6 +270,8 @@ private:
             reasons.emplace_back("the time-lapse left frames out");
         if (run_.value("history_from", run_.at("first_frame")) < run_.at("first_frame"))
             reasons.emplace_back("its first results drew on frames from before the recording");
+        if (replay_.stages.front().traces.baseline && run_.at("first_frame") > 0)
+            reasons.emplace_back("the traces' baseline may have begun before the recording");
         if (!lists_baselines && says("the history did not begin with the recording"))
             reasons.emplace_back(
                 "the Ringscope that recorded it did not save its baseline or when that was set");

@@ -33,6 +33,17 @@ private:
     PixelGrid to_;
 };
 
+/// A saved baseline no longer fits if `rois` have the background elsewhere.
+void note_other_background(ReplayStage& stage, const std::vector<Roi>& rois) {
+    if (!stage.saved_baseline || stage.process.background.empty()) return;
+    if (have_same_background({.process = stage.process, .rois = *stage.rois},
+                             {.process = stage.process, .rois = rois}))
+        return;
+    const auto unfit = std::make_shared<SavedBaseline>(*stage.saved_baseline);
+    unfit->has_other_background = true;
+    stage.saved_baseline = unfit;
+}
+
 }  // namespace
 
 // The window fits its histogram to the data, and an export does not, whatever the live run did.
@@ -45,7 +56,7 @@ bool SavedBaseline::fits(const ProcessSettings& other) const {
     ProcessSettings own = process;
     own.operation = other.operation;
     own.window = other.window;
-    return own == other && info_of(other.operation).uses_reference;
+    return own == other && !has_other_background && info_of(other.operation).uses_reference;
 }
 
 const Image* ReplayStage::baseline() const {
@@ -131,6 +142,7 @@ Settings settings_at(Settings settings, std::int64_t frame) {
     const ReplayStage& stage = settings.replay->stage_at(frame);
     const bool zoomed = settings.display.zoom_histogram;
     settings.process = stage.process;
+    settings.traces = stage.traces;
     settings.display = stage.display;
     settings.display.zoom_histogram = zoomed;
     settings.rois = *stage.rois;
@@ -156,13 +168,16 @@ Settings with_overrides(const Settings& settings, const SettingsDocument& chosen
     for (ReplayStage& stage : replay.stages) {
         Settings changed;
         changed.process = stage.process;
+        changed.traces = stage.traces;
         changed.display = stage.display;
         changed = with_options(std::move(changed), options);
+        if (has_rois) note_other_background(stage, result.rois);
         stage.rois =
             mover.moved(has_rois ? rois : stage.rois, grid_of(has_rois ? result.process : stage.process),
                         grid_of(changed.process));
         stage.process = std::move(changed.process);
         stage.display = std::move(changed.display);
+        stage.traces = changed.traces;
     }
     result.replay = std::make_shared<const Replay>(std::move(replay));
     return result;
@@ -217,7 +232,8 @@ std::vector<Roi> traced_rois(const Settings& settings) {
 bool have_same_course(const Settings& a, const Settings& b) {
     if (a.replay == b.replay || !a.replay || !b.replay) return a.replay == b.replay;
     const auto same = [](const ReplayStage& x, const ReplayStage& y) {
-        return x.frame == y.frame && x.process == y.process;
+        return x.frame == y.frame && x.process == y.process && x.traces.neuropil == y.traces.neuropil &&
+               x.traces.baseline == y.traces.baseline;
     };
     return std::ranges::equal(a.replay->stages, b.replay->stages, same);
 }

@@ -18,7 +18,8 @@ namespace ringscope {
 /// A `first:N` baseline as the live run had it. A recording saves it if it lacks the frames that made it.
 struct SavedBaseline {
     Image image;
-    ProcessSettings process;  ///< What it was taken under.
+    ProcessSettings process;            ///< What it was taken under.
+    bool has_other_background = false;  ///< That ROI has been moved since.
 
     bool fits(const ProcessSettings& other) const;
 };
@@ -41,6 +42,8 @@ struct ReplayStage {
     bool restarts_history = false;
     bool restarts_baseline = false;
     std::shared_ptr<const SavedBaseline> saved_baseline;
+
+    TraceSettings traces;
     bool restarts_template = false;
     std::optional<SavedTemplate> saved_template;  ///< Unlike the baseline, every stage that it serves has it.
 

@@ -25,6 +25,8 @@ std::vector<Settings> plainer_settings(const Settings& wanted) {
     };
     add([](Settings& settings) { settings.process.crop.reset(); });
     add([](Settings& settings) { settings.process.reference.reset(); });
+    add([](Settings& settings) { settings.process.background.clear(); });
+    add([](Settings& settings) { settings.traces.baseline.reset(); });
     add([](Settings& settings) { settings.display.lut.clear(); });
     add([](Settings& settings) { settings.process.alignment.reset(); });
     add([](Settings& settings) { settings.process.motion.match_to.reset(); });

@@ -12,24 +12,26 @@
 namespace ringscope {
 namespace {
 
-/// `chosen`, with the rest of the operation and the display at their defaults.
+/// `chosen`, with the rest of the operation, the traces and the display at their defaults.
 OptionValues ready_preset_options(const OptionValues& chosen) {
     OptionValues values;
-    for (const char* name : {"filter", "average", "reference", "window", "range", "gamma", "lut", "threshold",
-                             "histogram-range", "mark-saturated"}) {
+    for (const char* name :
+         {"filter", "average", "reference", "window", "range", "gamma", "lut", "threshold", "histogram-range",
+          "mark-saturated", "neuropil", "baseline", "event-threshold"}) {
         values.push_back({name, ""});
     }
     values.insert(values.end(), chosen.begin(), chosen.end());
     return values;
 }
 
-/// A preset that was saved from whole settings names every correction, except those that are saved only if
-/// set. There, leaving one out means that it is off, so this names it as well.
+/// A preset that was saved from whole settings names every correction and trace option, except those
+/// that are saved only if set. There, leaving one out means that it is off, so this names it as well.
 void name_unset_corrections(OptionValues& values) {
     OptionValues unset;
     for (const Option& option : option_table()) {
         const bool named = std::ranges::count(values, option.name, &OptionValue::name) > 0;
-        if (option.group != OptionGroup::correct || named) continue;
+        const bool is_covered = option.group == OptionGroup::correct || option.group == OptionGroup::traces;
+        if (!is_covered || named) continue;
         if (!option.saved_only_if_set) return;
         unset.push_back({std::string(option.name), ""});
     }

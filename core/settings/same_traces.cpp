@@ -3,13 +3,18 @@
 #include <algorithm>
 
 #include "core/replay/replay.h"
+#include "core/traces/trace_rois.h"
 
 namespace ringscope {
 
 bool have_same_results(const Settings& a, const Settings& b) {
     SourceSettings source = a.source;
     source.pixel_size_um = b.source.pixel_size_um;
-    return source == b.source && have_same_course(a, b) && (a.replay || a.process == b.process);
+    if (source != b.source || !have_same_course(a, b)) return false;
+    ProcessSettings process = a.process;
+    process.background = b.process.background;
+    return a.replay || (process == b.process && have_same_background(a, b) &&
+                        a.traces.neuropil == b.traces.neuropil && a.traces.baseline == b.traces.baseline);
 }
 
 bool have_same_traces(const Settings& a, const Settings& b) {

@@ -115,11 +115,18 @@ struct ProcessSettings {
     bool operator==(const ProcessSettings&) const = default;
 };
 
-/// F0 as a percentile of a trace's own values.
+/// F0 from a trace's own values.
 struct TraceBaseline {
+    enum class Kind : std::uint8_t {
+        percentile,  ///< Of this frame and those before it.
+        centred,     ///< A percentile of the frames on both sides.
+        first,       ///< The mean of the first frames.
+    };
+    static constexpr int most_frames = 1'000'000;
+
+    Kind kind = Kind::percentile;
     double percentile = 10;
     int frames = 300;
-    bool centred = false;  ///< The frames lie on both sides, and not only before.
     bool operator==(const TraceBaseline&) const = default;
 };
 

@@ -20,9 +20,16 @@ namespace {
 // Not ordered_json: its objects take quadratic time to fill, and copy their members recursively as they grow.
 using SettingsJson = nlohmann::json;
 
-/// Version 2 adds the options that are saved only if set. A file that names none is written as version 1,
-/// which the first release reads. That release refuses version 2 by its number, and does not overwrite it.
-constexpr int settings_format_version = 2;
+/// A file has the lowest version that knows all its options, so that an earlier release reads it if it can.
+/// One that cannot refuses the file by its number, and does not overwrite it.
+constexpr int settings_format_version = 3;
+
+int first_version_with(const OptionValue& value) {
+    constexpr std::array added_in_2{"yuv-range", "capture", "plane", "filter", "saturation"};
+    if (split_values(value.text).size() > 1) return 3;
+    if (!option_named(value.name).saved_only_if_set) return 1;
+    return std::ranges::count(added_in_2, value.name) > 0 ? 2 : 3;
+}
 
 constexpr auto roi_shape_names = std::to_array<Choice<RoiShape>>({{RoiShape::rectangle, "rectangle"},
                                                                   {RoiShape::oval, "oval"},
@@ -90,7 +97,9 @@ void refuse_newer_settings(const SettingsJson& json) {
 
 SettingsDocument document_in_json(const SettingsJson& json) {
     refuse_newer_settings(json);
-    if (!json.contains("format_version") || (json["format_version"] != 1 && json["format_version"] != 2) ||
+    constexpr std::array versions{1, 2, settings_format_version};
+    const auto is_its_version = [&](int version) { return json["format_version"] == version; };
+    if (!json.contains("format_version") || std::ranges::none_of(versions, is_its_version) ||
         !json.contains("options") || !json["options"].is_object()) {
         throw Error(R"(It must have the form {"format_version": 1, "options": {...}}.)");
     }
@@ -168,7 +177,7 @@ SettingsDocument SettingsDocument::from_json(std::string_view json) {
 std::string SettingsDocument::to_json() const {
     SettingsJson json{{"format_version", 1}, {"options", SettingsJson::object()}};
     for (const OptionValue& value : options) {
-        if (option_named(value.name).saved_only_if_set) json["format_version"] = 2;
+        json["format_version"] = std::max(json["format_version"].get<int>(), first_version_with(value));
         json["options"][value.name] = option_as_json(value);
     }
     if (rois) {

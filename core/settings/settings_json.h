@@ -10,7 +10,7 @@ namespace ringscope {
 
 // {"format_version": 1, "options": {"op": "dff", "bin": 2, "crop": null, ...}, "rois": [...]}
 // The options have their command-line names and values; null is the default.
-// A file that names an option which the first release lacks has version 2.
+// A file that names an option which the first release lacks has version 2 or 3.
 
 std::string settings_to_json(const Settings& settings);
 

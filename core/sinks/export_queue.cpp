@@ -71,6 +71,7 @@ ExportQueue::ExportQueue(const Setup& setup, const Change& at_start, NoticeQueue
         projector_ = std::make_shared<Projector>(kind_.projection == ProjectionKind::correlation);
     writer_->wake_processing = setup.wake_processing;
     writer_->next_frame = at_start.frame;
+    if (at_start.provenance.settings.process.skip_repeats) repeats_skipped_ = 0;
     worker_.repeat([writer = writer_] {
         writer->file.flush_if_due();
         return ExportFile::flush_interval / 4;
@@ -188,10 +189,11 @@ void ExportQueue::send_projections() {
 void ExportQueue::end_because(std::string_view trouble) {
     if (std::exchange(ended_, true)) return;
     last_progress_ = Clock::now();
-    worker_.post([writer = writer_, path = path_, offered = offered_, last = last_frame_, trouble,
-                  markers = std::exchange(unsent_markers_, {})] {
+    worker_.post([writer = writer_, path = path_, offered = offered_, last = last_frame_,
+                  repeats = repeats_skipped_, trouble, markers = std::exchange(unsent_markers_, {})] {
         for (const Marker& marker : markers) writer->file.note_marker(marker);
         writer->account_for(offered, last);
+        if (repeats) writer->file.note_repeats_skipped(*repeats);
         const std::string_view slow = writer->cut_short ? "Ringscope quit" : "it could not keep up";
         const std::string_view cause = writer->lost > 0 ? slow : trouble;
         writer->file.finish(cause.empty() ? "" : lost_frames_text(path, writer->lost, offered, cause));

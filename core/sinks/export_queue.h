@@ -24,6 +24,8 @@ public:
     void note_new_source() override { end(); }
     void note_change(const Change& change) override;
     void add_wishes(Extras& extras) const override;
+    bool wants_traces() const override { return kind_.wants_traces && !ended_; }
+    void note_repeat() override { repeats_skipped_ = repeats_skipped_.value_or(0) + 1; }
     void take(FrameResult& result) override;
     void take_timing(const TimingRow& row) override;
     void end() override;
@@ -64,6 +66,7 @@ private:
     std::size_t limit_ = Pipeline::max_in_flight;  ///< Until the first frame shows how large they are.
     std::int64_t offered_ = 0;
     std::int64_t last_frame_ = 0;
+    std::optional<std::int64_t> repeats_skipped_;  ///< Only with `--skip-repeats`.
     bool has_warned_ = false;
     bool ended_ = false;
     bool quitting_ = false;

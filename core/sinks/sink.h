@@ -30,6 +30,10 @@ public:
 
     /// Comes before any sink's `take`, for what must follow a frame at once.
     virtual void react(const Measurements& /*frame*/) {}
+    /// Where there is no ROI, the whole frame is measured only for as long as a sink says yes.
+    virtual bool wants_traces() const { return false; }
+    /// A frame was left out, because it equals the one before.
+    virtual void note_repeat() {}
 
     // The images last only for the call. Only the view, which comes last, may take the result's picture.
     virtual void take_raw(const ImageView& /*frame*/) {}

@@ -72,6 +72,16 @@ void SinkSet::note_change(const Change& change) {
     open_exports();
 }
 
+bool SinkSet::wants_traces() const {
+    const auto will_want = [&](const ExportKind& kind) {
+        return kind.wants_traces && waiting_exports_.paths.contains(kind.name);
+    };
+    const std::scoped_lock lock(exports_mutex_);
+    return std::ranges::any_of(export_table(), will_want) ||
+           std::ranges::any_of(exports_, &Sink::wants_traces) ||
+           std::ranges::any_of(sinks_, &Sink::wants_traces);
+}
+
 void SinkSet::take(FrameResult& result) {
     for (const auto& sink : sinks_) sink->react(result.measurements);
     tell_all(&Sink::take, result);

@@ -28,6 +28,8 @@ public:
     void note_new_source() override;
     void note_change(const Change& change) override;
     void add_wishes(Extras& extras) const override { tell_all(&Sink::add_wishes, extras); }
+    bool wants_traces() const override;
+    void note_repeat() override { tell_all(&Sink::note_repeat); }
     void take_raw(const ImageView& frame) override { tell_all(&Sink::take_raw, frame); }
     void take(FrameResult& result) override;
     void end() override;

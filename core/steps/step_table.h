@@ -29,6 +29,9 @@ inline constexpr StepInfo bin_step{.name = "bin"};
 inline constexpr Parameter bin_side{.least = 1, .most = max_bin, .usual = 1, .unit = "pixels", .title = "Bin",
     .help = "Averages square blocks of pixels: less noise, less detail"};
 
+/// Subtracts the mean of Recipe::background.
+inline constexpr StepInfo background_step{.name = "background"};
+
 /// What `--filter NAME:VALUE` chooses among.
 inline constexpr std::array filters{
     StepInfo{.name = "gaussian",

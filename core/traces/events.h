@@ -22,4 +22,10 @@ struct TraceEvent {
 std::vector<TraceEvent> find_events(std::span<const double> values, std::span<const double> times_s,
                                     std::optional<double> threshold);
 
+/// The median of the absolute first differences, over 0.954. Empty with fewer than two values.
+std::optional<double> trace_noise(std::span<const double> values);
+
+/// From the first event to the last. Empty with fewer than two, or without times.
+std::optional<double> events_per_minute(std::span<const TraceEvent> events, std::span<const double> times_s);
+
 }  // namespace ringscope

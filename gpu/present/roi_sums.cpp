@@ -1,21 +1,14 @@
 #include "gpu/present/roi_sums.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+
+#include "core/traces/trace_rules.h"
+#include "gpu/steps/mask_pieces.h"
 
 namespace ringscope::gpu {
 namespace {
-
-/// Appends the mask as short runs, padded with empty ones to whole pieces.
-void append_pieces(const RoiMask& mask, std::vector<PixelRun>& runs) {
-    for (const PixelRun& run : mask) {
-        for (std::uint32_t done = 0; done < run.count; done += kernels::roi_run_pixels) {
-            runs.push_back(
-                {run.first + done, std::min<std::uint32_t>(run.count - done, kernels::roi_run_pixels)});
-        }
-    }
-    while (runs.size() % kernels::roi_piece_runs != 0) runs.emplace_back();
-}
 
 struct RoiTotal {
     double sum = 0;
@@ -37,17 +30,19 @@ struct RoiTotal {
 RoiSums::RoiSums(Device& device, const std::vector<RoiMask>& masks, const Recipe& recipe)
     : device_(device),
       rule_(info_of(recipe.operation).trace),
-      channels_(channel_count(recipe.result_format().pixel.type)) {
+      channels_(channel_count(recipe.result_format().pixel.type)),
+      // Motion leaves the frame and the reference different borders without data.
+      sums_per_piece_(recipe.motion && rule_ == TraceRule::relative_change ? 3 : 2) {
     std::vector<PixelRun> runs;
     for (const RoiMask& mask : masks) {
         append_pieces(mask, runs);
         piece_ends_.push_back(pieces_ = runs.size() / kernels::roi_piece_runs);
     }
     if (pieces_ == 0) return;
-    kernel_ = device.kernel("roi_sums");
+    kernel_ = device.kernel("roi_sums", sums_per_piece_ == 3 ? "-DPAIRED" : "");
     kernel_.group_size = std::min<std::size_t>(kernel_.group_size, kernels::roi_group_size);
     runs_ = device.upload_once(std::as_bytes(std::span(runs)));
-    sums_ = device.allocate(2 * pieces_ * sizeof(kernels::RoiSum));
+    sums_ = device.allocate(sums_per_piece_ * pieces_ * sizeof(kernels::RoiSum));
 }
 
 bool RoiSums::needs_values() const {
@@ -62,30 +57,26 @@ void RoiSums::start(const Planes& planes, const Plane& values, Readback& into, E
                                                              : values;
     device_.launch(kernel_, pieces_, launches, traced.buffer, traced.kernel_type(), planes.input.buffer,
                    planes.input.kernel_type(), runs_, sums_);
-    into.download(device_, sums_, 2 * pieces_ * sizeof(kernels::RoiSum), reads);
-}
-
-std::optional<double> RoiSums::trace_of(std::optional<double> mean, std::optional<double> raw) const {
-    if (!mean) return std::nullopt;
-    if (rule_ == TraceRule::reciprocal) return *mean != 0 ? std::optional(1 / *mean) : std::nullopt;
-    if (rule_ == TraceRule::mean) return mean;
-    if (!raw || *mean <= 0 || std::isinf(*mean)) return std::nullopt;
-    return (*raw - *mean) / *mean;
+    into.download(device_, sums_, sums_per_piece_ * pieces_ * sizeof(kernels::RoiSum), reads);
 }
 
 std::vector<RoiMeans> RoiSums::decode(const Readback& sums, bool baseline_pending) const {
     std::vector<RoiMeans> means;
     std::size_t piece = 0;
     for (const std::size_t end : piece_ends_) {
-        RoiTotal traced;
-        RoiTotal input;
+        std::array<RoiTotal, 3> totals;
         for (; piece < end; ++piece) {
-            traced.add(sums.as<kernels::RoiSum>()[2 * piece]);
-            input.add(sums.as<kernels::RoiSum>()[2 * piece + 1]);
+            for (std::size_t i = 0; i < sums_per_piece_; ++i)
+                totals[i].add(sums.as<kernels::RoiSum>()[sums_per_piece_ * piece + i]);
         }
-        const std::optional<double> raw = input.mean(channels_);
-        const bool waits = baseline_pending && rule_ == TraceRule::relative_change;
-        means.push_back({waits ? std::nullopt : trace_of(traced.mean(channels_), raw), raw});
+        const std::optional<double> traced = totals[0].mean(channels_);
+        RoiMeans& roi = means.emplace_back(RoiMeans{.raw = totals[1].mean(channels_)});
+        if (rule_ == TraceRule::mean) roi.result = traced;
+        if (rule_ == TraceRule::reciprocal && traced.value_or(0) != 0) roi.result = 1 / *traced;
+        if (rule_ != TraceRule::relative_change || !traced) continue;
+        roi.signal = totals[sums_per_piece_ - 1].mean(channels_);
+        if (!baseline_pending) roi.baseline = traced;
+        roi.result = against_baseline(TraceScale::change, roi.signal, roi.baseline);
     }
     return means;
 }

@@ -21,11 +21,10 @@ public:
     std::vector<RoiMeans> decode(const Readback& sums, bool baseline_pending) const;
 
 private:
-    std::optional<double> trace_of(std::optional<double> mean, std::optional<double> raw) const;
-
     Device& device_;
     TraceRule rule_;
     double channels_;
+    std::size_t sums_per_piece_;
     std::vector<std::size_t> piece_ends_;  ///< For each ROI.
     std::size_t pieces_ = 0;
     Kernel kernel_;

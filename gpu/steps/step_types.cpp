@@ -7,6 +7,7 @@ namespace ringscope::gpu {
 
 extern const StepType aligned_reference_type;
 extern const StepType average_type;
+extern const StepType background_type;
 extern const StepType baseline_type;
 extern const StepType bin_type;
 extern const StepType correction_type;
@@ -27,6 +28,7 @@ const StepType& type_of(const StepInfo& info) {
         {"match", &match_type},
         {"warp", &warp_type},
         {"bin", &bin_type},
+        {"background", &background_type},
         {"average", &average_type},
         // Filters.
         {"gaussian", &gaussian_type},

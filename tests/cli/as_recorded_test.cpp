@@ -201,7 +201,8 @@ TEST_F(OpenAsRecorded, SettingsSavedBesideAFileComeBackAfterAMove) {
     rename(folder / "day", folder / "moved");
     succeed("process moved/plain.tif --as-recorded --traces back.csv");
     EXPECT_EQ(read_file(folder / "back.csv"), read_file(folder / "chosen.csv"));
-    expect_failure("process moved/plain.tif --traces none.csv", 2, "--traces needs ROIs");
+    succeed("process moved/plain.tif --traces none.csv");
+    EXPECT_TRUE(read_file(folder / "none.csv").starts_with("frame,time_s,whole\n"));
     expect_failure("process moved/plain.tif --as-recorded --stats moved/plain.tif.ringscope.json --overwrite",
                    1, "input");
 }
@@ -321,12 +322,12 @@ TEST_F(ReleasedFiles, TodaysMetadataStillHasEveryMemberOfVersion1) {
     }
 }
 
-TEST(SettingsVersion, Is2OnlyWithAnOptionThatTheFirstReleaseLacks) {
+TEST(SettingsVersion, IsAbove1OnlyWithAnOptionThatTheFirstReleaseLacks) {
     const nlohmann::json released =
         nlohmann::json::parse(read_file(released_files("0.1.0") / "settings.json"));
     for (const OptionValue& value : options_of({})) {
         const auto written = nlohmann::json::parse(SettingsDocument{{value}}.to_json());
-        EXPECT_EQ(written["format_version"], released["options"].contains(value.name) ? 1 : 2) << value.name;
+        EXPECT_EQ(written["format_version"] == 1, released["options"].contains(value.name)) << value.name;
     }
 }
 

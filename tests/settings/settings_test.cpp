@@ -179,9 +179,9 @@ TEST(SettingsJson, DamageIsAnErrorOrValidSettingsAndNeverACrash) {
 
 TEST(SettingsJson, ANewerVersionIsRefusedAndLeftUntouched) {
     const TempDir folder;
-    const std::string newer = R"({"format_version": 3, "settings": []})";
+    const std::string newer = R"({"format_version": 4, "settings": []})";
     write_file(folder / "s.json", newer);
-    EXPECT_TRUE(fails_with([&] { load_settings(folder / "s.json"); }, "format version 3"));
+    EXPECT_TRUE(fails_with([&] { load_settings(folder / "s.json"); }, "format version 4"));
     EXPECT_TRUE(fails_with([&] { save_settings(folder / "s.json", {}); }, "is left as it is"));
     EXPECT_EQ(read_file(folder / "s.json"), newer);
 }

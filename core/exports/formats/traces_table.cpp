@@ -3,11 +3,29 @@
 
 #include "core/exports/export_format.h"
 #include "core/exports/tables.h"
-#include "core/replay/replay.h"
-#include "core/rois/roi_matching.h"
+#include "core/traces/trace_rows.h"
 
 namespace ringscope {
 namespace {
+
+/// A row of a table with the columns `before`, with empty cells for those that `after` adds.
+std::string widened_trace_row(std::string_view row, const TraceColumns& before, const TraceColumns& after) {
+    // The rows hold only numbers, so every comma begins a cell.
+    std::string wider;
+    const auto copy_cells = [&](std::size_t count) {
+        std::size_t end = 0;
+        for (std::size_t cell = 0; cell < count; ++cell) end = std::min(row.find(',', end + 1), row.size());
+        wider += std::exchange(row, row.substr(end)).substr(0, end);
+    };
+    copy_cells(2);
+    for (const auto& [had, has] : {std::pair(true, true), std::pair(before.with_raw, after.with_raw),
+                                   std::pair(before.with_neuropil, after.with_neuropil)}) {
+        const std::size_t kept = had ? before.names.size() : 0;
+        copy_cells(kept);
+        if (has) wider.append(after.names.size() - kept, ',');
+    }
+    return wider;
+}
 
 /// The header waits for the first row, since the ROIs may change until then. After that columns are only
 /// added or renamed, by writing the file anew.
@@ -17,24 +35,18 @@ public:
         : path_(path), table_(std::in_place, path, overwrite) {}
 
     void note_change(const Provenance& provenance) override {
-        const Settings& settings = provenance.settings;
-        if (!has_header_) rois_.clear();
-        rois_ = merged_rois(std::move(rois_), traced_rois(settings));
-        order_ = match_rois(settings.rois, rois_);
-        has_raw_ = info_of(settings.process.operation).transforms;
-        const bool with_raw = (has_header_ && columns_.with_raw) || TraceColumns::of(settings).with_raw;
-        TraceColumns columns = TraceColumns::of(rois_, with_raw);
+        rows_.note_change(provenance, write_row_);
+        const TraceColumns needed = TraceColumns::of(provenance.settings);
+        TraceColumns columns =
+            TraceColumns::of(rows_.rois(), needed.with_raw || (has_header_ && columns_.with_raw),
+                             needed.with_neuropil || (has_header_ && columns_.with_neuropil));
         if (has_header_ && columns != columns_) rewrite_with(columns);
         columns_ = std::move(columns);
     }
 
     void take(const FrameResult& result) override {
-        const Measurements& frame = result.measurements;
         write_header_once();
-        std::vector<RoiMeans> means = reordered(frame.rois, order_);
-        for (RoiMeans& roi : means) roi.raw = has_raw_ ? roi.raw : std::nullopt;
-        columns_.write_cells(*table_, frame.stamp.number, frame.stamp.time, means);
-        table_->end_row();
+        rows_.add(result.measurements, write_row_);
     }
 
     void flush() override {
@@ -43,6 +55,7 @@ public:
     }
     void finish() override {
         write_header_once();
+        rows_.flush(write_row_);
         table_->close();
     }
     std::int64_t saved() const override { return table_->saved(); }
@@ -56,9 +69,8 @@ private:
 
     /// The old file stays whole until the new one takes its name.
     void rewrite_with(const TraceColumns& columns) {
-        const std::size_t added = columns.names.size() - columns_.names.size();
         if (table_->file().is_stream()) {
-            if (added == 0 && columns.with_raw == columns_.with_raw) return;
+            if (columns.cells_per_row() == columns_.cells_per_row()) return;
             throw Error("Cannot go on with " + path_.now().string() +
                         ": the ROIs or the operation changed, and a pipe cannot get more columns.");
         }
@@ -68,20 +80,13 @@ private:
         std::string row;
         std::ptrdiff_t header_lines = 1;
         for (const std::string& name : columns_.names)
-            header_lines += std::ranges::count(name, '\n') * (columns_.with_raw ? 2 : 1);
+            header_lines += std::ranges::count(name, '\n') * columns_.cells_per_roi();
         while (header_lines-- > 0) std::getline(old, row);
 
         CsvFile wider(OutputFile::unpublished(path, true));
         columns.write_header(wider);
         wider.next_row();
-        const std::size_t raw_added = columns_.with_raw ? added : columns.with_raw ? columns.names.size() : 0;
-        while (std::getline(old, row)) {
-            // The rows hold only numbers, so every comma ends a cell.
-            std::size_t results_end = 0;
-            for (std::size_t cell = 0; cell < 2 + columns_.names.size(); ++cell)
-                results_end = std::min(row.find(',', results_end + 1), row.size());
-            wider.plain(row.insert(results_end, added, ',').append(raw_added, ',')).end_row();
-        }
+        while (std::getline(old, row)) wider.plain(widened_trace_row(row, columns_, columns)).end_row();
         wider.flush();
         if (wider.saved() != table_->saved())
             throw Error("Cannot add columns to " + path.string() + ": its rows cannot be read back.");
@@ -91,10 +96,12 @@ private:
 
     OutputPath path_;
     std::optional<CsvFile> table_;
-    std::vector<Roi> rois_;  ///< One for each column, deleted ones too.
-    RoiOrder order_;         ///< Where a result has each of them.
+    TraceRows rows_;
+    const TraceRows::Take write_row_ = [this](const MeansRow& row) {
+        columns_.write_cells(*table_, row.frame, row.time, row.means);
+        table_->end_row();
+    };
     TraceColumns columns_;
-    bool has_raw_ = false;
     bool has_header_ = false;
 };
 
