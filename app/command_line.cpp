@@ -9,6 +9,7 @@
 #include "app/commands/run_cells.h"
 #include "app/second_camera_options.h"
 #include "core/base/error.h"
+#include "core/bridge/listener.h"
 #include "core/exports/formats/projection.h"
 #include "core/exports/output_guard.h"
 #include "core/rois/roi_file.h"
@@ -16,6 +17,7 @@
 #include "core/settings/per_channel.h"
 #include "core/settings/value_text.h"
 #include "core/sources/back_ends.h"
+#include "core/sources/bridge/push_location.h"
 #include "core/traces/trace_rois.h"
 
 namespace ringscope {
@@ -193,6 +195,7 @@ private:
             ->type_name("NAME=VALUE")
             ->group("Channels")
             ->allow_extra_args(false);
+        add_text(app, "Connect", "listen", "NAME", "Let scripts connect with ringscope.connect");
         add_text(app, "Save", "record", "FILE.tif", "The raw frames");
         add_text(app, "Save", "every", "SECONDS", "Record a time-lapse");
         for (const ExportKind& kind : export_table()) {
@@ -235,6 +238,7 @@ private:
 
         Options options{.source = text("source"),
                         .exports = {.overwrite = has("overwrite")},
+                        .listen = text("listen"),
                         .quit_after = seconds("quit-after"),
                         .screenshot = path("screenshot")};
         for (const ExportKind& kind : export_table()) {
@@ -250,6 +254,9 @@ private:
             if (has(name) && name != "source" && name != "rois")
                 options.given.push_back({name, texts_.at(name)});
         }
+        if (options.listen) bridge::check_socket_name(*options.listen);
+        if (is_push_location(options.source.value_or("")))
+            bridge::check_socket_name(options.source->substr(push_prefix.size()));
         options.over({});  // Nonsense is refused before any file is read.
         if (has("preset")) options.preset = load_preset(texts_.at("preset"));
         load_roi_option(options);

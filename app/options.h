@@ -29,6 +29,8 @@ struct Options {
 
     std::shared_ptr<const Options> also;  ///< The source and settings of a second camera.
 
+    std::optional<std::string> listen;  ///< The name under which scripts can connect.
+
     std::optional<Seconds> quit_after;
     std::filesystem::path screenshot;  ///< Known to be free, or to be overwritten.
 

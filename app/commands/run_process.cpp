@@ -12,6 +12,7 @@
 #include "app/commands/progress.h"
 #include "app/logging.h"
 #include "app/quit_watch.h"
+#include "app/scripts/script_server.h"
 #include "app/signals.h"
 #include "core/base/error.h"
 #include "core/settings/motion_settings.h"
@@ -139,6 +140,8 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline, st
     ProcessStreams streams(
         options, {make_pipeline, is_time_lapse ? open_for_time_lapse : open_source, "systemd-inhibit"});
     const QuitWatch watch(streams.experiment());
+    std::optional<ScriptServer> scripts;
+    if (options.listen) scripts.emplace(*options.listen, streams.experiment());
     const StreamStatus status = streams.run({settings, options.exports, options.recording, std::move(sink)},
                                             follow_on(console, settings.process.operation));
 

@@ -12,6 +12,7 @@
 #include "app/gl/gl_pipeline.h"
 #include "app/logging.h"
 #include "app/quit_watch.h"
+#include "app/scripts/script_server.h"
 #include "app/signals.h"
 #include "app/window/qt_messages.h"
 #include "app/window/remembered_settings.h"
@@ -19,6 +20,7 @@
 #include "core/base/heap.h"
 #include "core/base/whole_file.h"
 #include "core/exports/output_guard.h"
+#include "core/sources/bridge/push_location.h"
 #include "gpu/open_pipeline.h"
 #include "ui/main_window.h"
 #include "ui/view/surface.h"
@@ -42,6 +44,21 @@ Settings for_this_view(Settings settings, const Options& options, bool use_gl) {
     }
     settings.display.zoom_histogram = !options.exports.paths.contains("histogram");
     return settings;
+}
+
+/// A `push:` source listens, so it is not opened just because it was open the last time.
+Settings without_unasked_listening(const Settings& remembered, const Options& options) {
+    return !options.source && is_push_location(remembered.source.location) ? with_source(remembered, {})
+                                                                           : remembered;
+}
+
+SettingsKeeper settings_keeper_of(ui::LiveModel& model) {
+    return [&model](const Settings& settings, const std::function<void()>& done) {
+        model.post([&model, settings, done] {
+            model.set_settings(settings);
+            done();
+        });
+    };
 }
 
 void save_screenshot(QWidget& window, const std::filesystem::path& path) {
@@ -73,7 +90,7 @@ int run_window(const Options& options, int& argc, char** argv) {
     const auto started = Clock::now();
     share_one_heap();
     RememberedSettings remembered;
-    const Settings wanted = options.over(remembered.settings());
+    const Settings wanted = options.over(without_unasked_listening(remembered.settings(), options));
     require_display();
     QApplication::setAttribute(Qt::AA_ShareOpenGLContexts);
     explain_missing_display();
@@ -96,6 +113,8 @@ int run_window(const Options& options, int& argc, char** argv) {
         for (const std::string& error : unread_errors) print_message(error);
         exit_at_once(model.experiment(), cause);
     });
+    std::optional<ScriptServer> scripts;
+    if (options.listen) scripts.emplace(*options.listen, model.experiment(), settings_keeper_of(model));
     // The stream opens the source and loads its kernels while the panels are built.
     if (options.also) model.add_second_camera();
     model.stream().start_exports(options.exports);

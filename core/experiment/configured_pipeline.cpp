@@ -20,7 +20,8 @@ void ConfiguredPipeline::apply(const Settings& asked, const SourceInfo& source, 
         in_force_.settings = wanted;
         throw;
     } catch (const Error& error) {
-        if (shared_.is_batch() || (!ready_ && !try_plainer_settings(wanted, capture_slots))) {
+        if (shared_.is_batch() || throws_refusals ||
+            (!ready_ && !try_plainer_settings(wanted, capture_slots))) {
             list_devices();
             throw;
         }

@@ -19,6 +19,8 @@ public:
     std::int64_t replayed_frame = 0;
     /// Whether the next apply has the whole frame measured, if there is no ROI.
     bool traces_are_wanted = false;
+    /// While this is set, apply throws for settings that do not work, as it does in a batch run.
+    bool throws_refusals = false;
     /// The job no longer fits the frames to come.
     void forget_job() { ready_ = false; }
     /// The next apply makes a new pipeline.

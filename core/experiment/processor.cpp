@@ -43,8 +43,8 @@ Clock::duration Processor::advance() {
 bool Processor::may_take_frame(Milliseconds delay) const {
     if (!capture_ || in_flight_.size() == Pipeline::max_in_flight) return false;
     // A live frame is better left in the queue, where a newer one can replace it, than behind slow kernels.
-    if (source_->live) return delay < FrameQueue::longest_wait / 2;
-    return pipeline_.is_ready() && !sinks_.holds_back_source();
+    if (source_->drops_frames()) return delay < FrameQueue::longest_wait / 2;
+    return (pipeline_.is_ready() || source_->live) && !sinks_.holds_back_source();
 }
 
 void Processor::submit(CapturedFrame captured) {
