@@ -8,8 +8,9 @@
 #include <QStyleOption>
 #include <QToolTip>
 
-#include <array>
 #include <vector>
+
+#include "core/figure/roi_colours.h"
 
 namespace ringscope::ui {
 namespace {
@@ -131,10 +132,8 @@ private:
 }  // namespace
 
 QColor Theme::series(std::size_t index) const {
-    constexpr std::array<QRgb, 8> colours{0xf0a830, 0x4db3f0, 0x3cc88f, 0xe883c0,
-                                          0xd9cf45, 0x9d8cf5, 0xf2724b, 0x45d0d6};
-    const QColor colour(colours.at(index % colours.size()));
-    return dark ? colour : colour.darker(115);
+    const Rgb colour = roi_colour(index);
+    return {colour.r, colour.g, colour.b};
 }
 
 const Theme& theme() {

@@ -39,6 +39,8 @@ public:
     /// The rows since the last call. None is from other processing than the present, and their means are
     /// in the order of the present ROIs.
     std::vector<TraceRow> take_traces() { return processor_.sinks().traces().take_rows(settings()); }
+    /// While this is on and there is no ROI, the rows have the mean of the whole frame.
+    void watch_traces(bool watched) { processor_.sinks().traces().set_watched(watched); }
 
     /// They cover every frame if this comes before the first apply, or on a file, which goes back to its
     /// start. They finish at the source's end.

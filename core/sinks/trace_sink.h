@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 
@@ -7,6 +8,7 @@
 #include "core/exports/trace_log.h"
 #include "core/settings/same_traces.h"
 #include "core/sinks/sink.h"
+#include "core/traces/trace_rois.h"
 
 namespace ringscope {
 
@@ -22,17 +24,26 @@ public:
             rows_.clear();
             log_.reset();
         }
-        reorder_rows(next.settings.rois);
+        reorder_rows(next.settings);
         if (!log_ && !next.settings.rois.empty()) log_ = std::make_shared<TraceLog>();
         if (log_) log_->note_change(change.frame, next);
         in_force_ = next;
     }
+    bool wants_traces() const override { return watched_; }
+    void note_repeat() override {
+        if (log_) log_->note_repeat();
+    }
     void take(FrameResult& result) override {
         constexpr std::size_t most_rows = 100'000;
         constexpr std::size_t most_values = 10'000'000;
-        if (!log_) return;
-        log_->add(result.measurements);
-        TraceRow row = TraceRow::of(result.measurements);
+        const Measurements& frame = result.measurements;
+        if (!log_ && frame.rois.empty()) return;
+        if (!log_) {
+            log_ = std::make_shared<TraceLog>();
+            log_->note_change(frame.stamp.number, in_force_);
+        }
+        log_->add(frame);
+        TraceRow row = TraceRow::of(frame);
         const std::scoped_lock lock(mutex_);
         if (rows_.size() >= most_rows || rows_.size() * row.means.size() >= most_values) rows_.pop_front();
         rows_.push_back(std::move(row));
@@ -42,11 +53,13 @@ public:
     std::vector<TraceRow> take_rows(const Settings& wanted) {
         const std::scoped_lock lock(mutex_);
         if (!goes_on_with(wanted)) return {};
-        reorder_rows(wanted.rois);
+        reorder_rows(wanted);
         std::deque<TraceRow> rows = std::exchange(rows_, {});
         return {std::make_move_iterator(rows.begin()), std::make_move_iterator(rows.end())};
     }
-    /// Null until there is an ROI.
+    /// Any thread. With no ROI, it has the whole frame measured.
+    void set_watched(bool watched) { watched_ = watched; }
+    /// Null until there is an ROI, or the whole frame has been measured.
     const std::shared_ptr<TraceLog>& log() const { return log_; }
 
 private:
@@ -55,12 +68,13 @@ private:
         const bool is_file = in_force_.source.seekable && in_force_.source.frames;
         return (is_file ? have_same_traces : have_same_results)(settings, in_force_.settings);
     }
-    void reorder_rows(const std::vector<Roi>& rois) {
-        if (rois == in_force_.settings.rois) return;
-        const RoiOrder order = match_rois(in_force_.settings.rois, rois);
+    void reorder_rows(const Settings& settings) {
+        if (settings.rois == in_force_.settings.rois) return;
+        const RoiOrder order = match_rois(trace_rois(in_force_.settings), trace_rois(settings));
         for (TraceRow& row : rows_) row.means = reordered(row.means, order);
     }
 
+    std::atomic<bool> watched_ = false;
     std::mutex mutex_;
     Provenance in_force_;
     std::deque<TraceRow> rows_;

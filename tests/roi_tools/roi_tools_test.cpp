@@ -6,6 +6,7 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QTest>
@@ -292,6 +293,7 @@ TEST_F(RoiTools, HundredsOfRoisAreOutlinedAndTheSelectedOneIsPlotted) {
         return screen.pixelColor(edge).saturation() + screen.pixelColor(edge - QPoint(0, 1)).saturation() >
                50;
     };
+    window->findChild<QComboBox*>("traces layout")->setCurrentText("Overlaid");
     model.edit([](Settings& settings) {
         for (int i = 0; i < 300; ++i)
             settings.rois.push_back({std::to_string(i), RoiShape::oval, {{{150, 100}, {160, 110}}}});

@@ -81,9 +81,9 @@ TEST_F(RecordingReopened, ThePlotHasTheOperationAndTheBaselineOfTheFrameInView) 
         return !curves.empty() && curves[0].y.size() == 40 &&
                std::ranges::count_if(curves[0].y, [](double y) { return !std::isnan(y); }) == values;
     };
-    // The baseline has frames 8 to 37, a second apart.
+    // The baseline has frames 8 to 37, a second apart. The plot fills them in.
     ASSERT_TRUE(live.rests_on(39));
-    EXPECT_TRUE(eventually([&] { return draws(3) && plot.marks().baseline == Range{7.5, 37.5}; }));
+    EXPECT_TRUE(eventually([&] { return draws(32) && plot.marks().baseline == Range{7.5, 37.5}; }));
     ASSERT_TRUE(live.rests_on(2));
     EXPECT_TRUE(eventually([&] { return draws(8) && !plot.marks().baseline; }));
 }

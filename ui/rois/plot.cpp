@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "ui/rois/plot_overlay.h"
 #include "ui/theme.h"
+#include "ui/widgets/form.h"
 
 namespace ringscope::ui {
 namespace {
@@ -24,110 +26,162 @@ private:
     const bool& whole_;
 };
 
-/// With x along the axis, and y from 0 at the top of the plot to 1 at its bottom.
-void place_on_plot(QCPItemPosition* position, double x, double y) {
-    position->setTypeY(QCPItemPosition::ptAxisRectRatio);
-    position->setCoords(x, y);
+/// Paints on top of everything else.
+class PlotTopLayer : public QCPLayerable {
+public:
+    PlotTopLayer(QCustomPlot* canvas, std::function<void(QPainter&)> paint)
+        : QCPLayerable(canvas, "legend"), paint_(std::move(paint)) {}
+
+protected:
+    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(false); }
+    void draw(QCPPainter* painter) override { paint_(*painter); }
+
+private:
+    std::function<void(QPainter&)> paint_;
+};
+
+void style_plot_axis(QCPAxis& axis, const QFont& font) {
+    axis.setLayer("axes");
+    axis.setBasePen(theme().muted);
+    axis.setTickPen(theme().muted);
+    axis.setSubTicks(false);
+    axis.setTickLabelColor(theme().muted);
+    axis.setTickLabelFont(font);
+    axis.setLabelColor(theme().text);
+    axis.setLabelFont(font);
+    axis.setLabelPadding(2);
+    axis.setPadding(3);
+    axis.grid()->setLayer("grid");
+    axis.grid()->setPen(QPen(theme().line, 0, Qt::DotLine));
+    axis.grid()->setZeroLinePen(QPen(theme().line, 0));
 }
 
-void add_upright_line(QCustomPlot* canvas, double x, const QPen& pen) {
-    auto* line = new QCPItemLine(canvas);
-    place_on_plot(line->start, x, 0);
-    place_on_plot(line->end, x, 1);
-    line->setPen(pen);
-    line->setAntialiased(false);
-}
-
-void add_plot_label(QCustomPlot* canvas, double x, const QString& text, const QColor& colour) {
-    auto* label = new QCPItemText(canvas);
-    place_on_plot(label->position, x, 0);
-    label->setPositionAlignment(Qt::AlignTop | Qt::AlignLeft);
-    label->setPadding({4, 1, 0, 0});
-    label->setFont(canvas->font());
-    label->setColor(colour);
-    label->setText(text);
+QCPGraph* add_plot_graph(QCPAxisRect* area, const Curve& curve) {
+    QCPGraph* graph =
+        area->parentPlot()->addGraph(area->axis(QCPAxis::atBottom), area->axis(QCPAxis::atLeft));
+    graph->setData(curve.x, curve.y, true);
+    return graph;
 }
 
 }  // namespace
 
-Plot::Plot() : canvas_(new QCustomPlot(this)) {
+Plot::Plot(int usual_height)
+    : usual_height_(usual_height),
+      canvas_(new QCustomPlot(this)),
+      margins_(new QCPMarginGroup(canvas_)),
+      readout_(make_note({}, Tone::normal)) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->addWidget(canvas_);
     setMinimumHeight(110);
+    setMouseTracking(true);
     canvas_->setAttribute(Qt::WA_TransparentForMouseEvents);
     canvas_->setFocusPolicy(Qt::NoFocus);
     canvas_->setLocale(QLocale::c());
+    canvas_->setAutoAddPlottableToLegend(false);
     canvas_->setPlottingHint(QCP::phFastPolylines);
-    canvas_->axisRect()->setMinimumMargins({64, 6, 14, 0});
-    canvas_->xAxis->setTicker(QSharedPointer<PlotTicker>::create(content_.whole_x));
-    canvas_->yAxis->ticker()->setTickCount(4);
+    canvas_->plotLayout()->setRowSpacing(0);
+    new PlotTopLayer(canvas_, [this](QPainter& painter) {
+        PlotGeometry geometry{{}, {canvas_->yAxis->range().lower, canvas_->yAxis->range().upper}};
+        for (int i = 0; i < canvas_->axisRectCount(); ++i)
+            geometry.areas.emplace_back(canvas_->axisRect(i)->rect());
+        PlotMarks marks = marks_;
+        if (drag_) marks.baseline = drag_;
+        painter.setFont(font());
+        paint_plot_overlay(painter, geometry, content_, marks);
+    });
+
+    readout_->setParent(this);
+    readout_->setObjectName("plot readout");
+    readout_->setWordWrap(false);
+    readout_->setMargin(3);
+    readout_->setAutoFillBackground(true);
+    readout_->setAttribute(Qt::WA_TransparentForMouseEvents);
+    readout_->hide();
     follow_theme(this, [this] { restyle(); });
 }
 
 void Plot::show_content(PlotContent content) {
     content_ = std::move(content);
-    const auto count = static_cast<int>(content_.curves.size());
-    while (canvas_->graphCount() > count) canvas_->removeGraph(canvas_->graphCount() - 1);
-    while (canvas_->graphCount() < count) canvas_->addGraph();
+    canvas_->clearGraphs();
+    arrange_strips(content_.strips.size());
+    fill(canvas_->axisRect(), {content_.y_label, content_.curves, content_.dots}, content_.y_range);
+    int index = 0;
+    for (const PlotStrip& strip : content_.strips) fill(canvas_->axisRect(++index), strip, std::nullopt);
+
+    const bool has_rows = !content_.rows.empty();
+    canvas_->yAxis->setTicks(!has_rows);
+    canvas_->yAxis->grid()->setVisible(!has_rows);
+    // The rows' names are painted into the room between the axis and its label.
+    canvas_->yAxis->setLabelPadding(has_rows ? 72 : 2);
+    canvas_->axisRect()->setMinimumMargins({64, 6, content_.bar || content_.picture ? 68 : 14, 0});
+    describe_pointer();
+    replot_soon();
+}
+
+void Plot::arrange_strips(std::size_t count) {
+    QCPLayoutGrid* grid = canvas_->plotLayout();
+    const int areas = static_cast<int>(count) + 1;
+    if (areas == grid->rowCount()) return;
+    for (int row = grid->rowCount() - 1; row >= areas; --row) grid->removeAt(row);
+    grid->simplify();
+    while (grid->rowCount() < areas) grid->addElement(grid->rowCount(), 0, new QCPAxisRect(canvas_));
+    restyle();
+}
+
+void Plot::fill(QCPAxisRect* area, const PlotStrip& part, std::optional<Range> y_range) {
+    const QCPRange x(content_.x_range.lo, content_.x_range.hi);
     std::optional<QCPRange> values;
-    for (int i = 0; i < count; ++i) {
-        const Curve& curve = content_.curves[static_cast<std::size_t>(i)];
-        QCPGraph* graph = canvas_->graph(i);
-        graph->setData(curve.x, curve.y, true);
+    for (const Curve& curve : part.curves) {
+        QCPGraph* graph = add_plot_graph(area, curve);
+        const auto shown =
+            std::ranges::upper_bound(curve.x, x.upper) - std::ranges::lower_bound(curve.x, x.lower);
         // Thin lines are many times quicker to draw, and jagged ones quicker again.
-        const qsizetype points = curve.x.size() * count;
+        const auto points = shown * std::ssize(part.curves);
         graph->setPen(QPen(curve.colour, points <= 600 ? 1.6 : 0));
         graph->setAntialiased(points <= 4000);
-        graph->setScatterStyle(curve.x.size() <= 40 ? QCPScatterStyle(QCPScatterStyle::ssDisc, 3)
-                                                    : QCPScatterStyle());
+        if (shown <= 40) graph->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 3));
         bool found = false;
-        const QCPRange range = graph->getValueRange(found);
+        const QCPRange range = graph->getValueRange(found, QCP::sdBoth, x);
         if (found) values = values.value_or(range).expanded(range);
     }
-    const QCPRange shown = values.value_or(QCPRange(0, 1));
-    const double margin =
-        shown.size() > 0 ? shown.size() * 0.08 : std::max(1e-3, std::abs(shown.lower) * 0.01);
-    canvas_->yAxis->setRange(shown.lower - margin, shown.upper + margin);
-    canvas_->xAxis->setRange(content_.x_range.lo, content_.x_range.hi);
-    canvas_->xAxis->setLabel(content_.x_label);
-    canvas_->yAxis->setLabel(content_.y_label);
-    replot_soon();
+    for (const Curve& curve : part.dots) {
+        QCPGraph* graph = add_plot_graph(area, curve);
+        graph->setLineStyle(QCPGraph::lsNone);
+        graph->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle, theme().text, curve.colour, 5));
+    }
+    const QCPRange fit = values.value_or(QCPRange(0, 1));
+    const double margin = fit.size() > 0 ? fit.size() * 0.08 : std::max(1e-3, std::abs(fit.lower) * 0.01);
+    const Range y = y_range.value_or(Range{fit.lower - margin, fit.upper + margin});
+    area->axis(QCPAxis::atLeft)->setRange(y.lo, y.hi);
+    area->axis(QCPAxis::atLeft)->setLabel(part.y_label);
+
+    const bool is_lowest = area == canvas_->axisRect(canvas_->axisRectCount() - 1);
+    area->axis(QCPAxis::atBottom)->setRange(x);
+    area->axis(QCPAxis::atBottom)->setTickLabels(is_lowest);
+    area->axis(QCPAxis::atBottom)->setLabel(is_lowest ? content_.x_label : QString());
 }
 
 void Plot::show_marks(PlotMarks marks) {
     if (marks == marks_) return;
     marks_ = std::move(marks);
-    draw_marks();
+    replot_soon();
 }
 
 double Plot::position_of(double x) const {
     return canvas_->xAxis->coordToPixel(x);
 }
 
-double Plot::x_at(double position) const {
-    const QCPRange range = canvas_->xAxis->range();
-    return std::clamp(canvas_->xAxis->pixelToCoord(position), range.lower, range.upper);
+double Plot::height_of(double y) const {
+    return canvas_->yAxis->coordToPixel(y);
 }
 
-void Plot::mousePressEvent(QMouseEvent* event) {
-    pressed_at_ = event->position().x();
-}
-
-void Plot::mouseMoveEvent(QMouseEvent* event) {
-    const double position = event->position().x();
-    if (!dragged || event->buttons() != Qt::LeftButton || (!drag_ && std::abs(position - pressed_at_) < 5))
-        return;
-    drag_ = Range{x_at(std::min(position, pressed_at_)), x_at(std::max(position, pressed_at_))};
-    draw_marks();
-}
-
-void Plot::mouseReleaseEvent(QMouseEvent* event) {
-    if (event->button() != Qt::LeftButton) return;
-    const auto drag = std::exchange(drag_, std::nullopt);
-    if (drag && dragged) dragged(*drag);
-    if (!drag && clicked) clicked(x_at(event->position().x()));
-    draw_marks();
+PlotSpot Plot::spot_at(QPointF position) const {
+    int index = canvas_->axisRectCount() - 1;
+    while (index > 0 && position.y() < canvas_->axisRect(index)->outerRect().top()) --index;
+    return {std::clamp(canvas_->xAxis->pixelToCoord(position.x()), content_.x_range.lo, content_.x_range.hi),
+            canvas_->axisRect(index)->axis(QCPAxis::atLeft)->pixelToCoord(position.y()),
+            index > 0 ? std::optional<std::size_t>(index - 1) : std::nullopt};
 }
 
 // A crowded plot is redrawn less often, so that it never takes more than a sixth of the GUI thread.
@@ -142,39 +196,18 @@ void Plot::replot_soon() {
 
 void Plot::restyle() {
     canvas_->setBackground(theme().base);
-    for (QCPAxis* axis : {canvas_->xAxis, canvas_->yAxis}) {
-        axis->setBasePen(theme().muted);
-        axis->setTickPen(theme().muted);
-        axis->setSubTicks(false);
-        axis->setTickLabelColor(theme().muted);
-        axis->setTickLabelFont(font());
-        axis->setLabelColor(theme().text);
-        axis->setLabelFont(font());
-        axis->setLabelPadding(2);
-        axis->setPadding(3);
-        axis->grid()->setPen(QPen(theme().line, 0, Qt::DotLine));
-        axis->grid()->setZeroLinePen(QPen(theme().line, 0));
+    const int areas = canvas_->axisRectCount();
+    for (int i = 0; i < areas; ++i) {
+        QCPAxisRect* area = canvas_->axisRect(i);
+        area->setMarginGroup(QCP::msLeft | QCP::msRight, margins_);
+        area->setMinimumSize(20, 12);
+        if (i > 0) area->setMinimumMargins({0, 4, 0, 0});
+        // The lowest also holds the x axis's numbers.
+        canvas_->plotLayout()->setRowStretchFactor(i, i == 0 ? 2.6 : i == areas - 1 ? 1.9 : 1.2);
+        area->axis(QCPAxis::atBottom)->setTicker(QSharedPointer<PlotTicker>::create(content_.whole_x));
+        area->axis(QCPAxis::atLeft)->ticker()->setTickCount(i == 0 ? 4 : 2);
+        for (QCPAxis* axis : area->axes(QCPAxis::atBottom | QCPAxis::atLeft)) style_plot_axis(*axis, font());
     }
-    draw_marks();
-}
-
-void Plot::draw_marks() {
-    canvas_->clearItems();
-    if (const auto shaded = drag_ ? drag_ : marks_.baseline) {
-        auto* shade = new QCPItemRect(canvas_);
-        place_on_plot(shade->topLeft, shaded->lo, 0);
-        place_on_plot(shade->bottomRight, shaded->hi, 1);
-        QColor tint = theme().accent;
-        tint.setAlpha(48);
-        shade->setPen(Qt::NoPen);
-        shade->setBrush(tint);
-        add_plot_label(canvas_, std::max(shaded->lo, content_.x_range.lo), "Baseline", theme().accent);
-    }
-    for (const PlotMark& event : marks_.events) {
-        add_upright_line(canvas_, event.x, QPen(theme().warning, 0, Qt::DashLine));
-        add_plot_label(canvas_, event.x, event.label, theme().warning);
-    }
-    if (marks_.now) add_upright_line(canvas_, *marks_.now, QPen(theme().text, 0));
     replot_soon();
 }
 

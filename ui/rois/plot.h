@@ -1,55 +1,23 @@
 #pragma once
 
-#include <QColor>
 #include <QDeadlineTimer>
-#include <QList>
-#include <QString>
 #include <QWidget>
 
 #include <functional>
-#include <optional>
-#include <vector>
 
-#include "core/frame/geometry.h"
+#include "ui/rois/plot_content.h"
 
+class QCPAxisRect;
+class QCPMarginGroup;
 class QCustomPlot;
+class QLabel;
 
 namespace ringscope::ui {
-
-struct Curve {
-    QColor colour;
-    QList<double> x;  ///< Ascending.
-    QList<double> y;  ///< NaN leaves a gap.
-    bool operator==(const Curve&) const = default;
-};
-
-struct PlotMark {
-    double x = 0;
-    QString label;
-    bool operator==(const PlotMark&) const = default;
-};
-
-/// What is drawn over the curves.
-struct PlotMarks {
-    std::vector<PlotMark> events;
-    std::optional<double> now;
-    std::optional<Range> baseline;
-    bool operator==(const PlotMarks&) const = default;
-};
-
-struct PlotContent {
-    QString x_label;
-    QString y_label;
-    Range x_range{0, 1};
-    bool whole_x = false;       ///< Ticks only at whole numbers.
-    std::vector<Curve> curves;  ///< The last lies on top. The y axis fits them.
-    bool operator==(const PlotContent&) const = default;
-};
 
 /// Curves in the theme's colours. It keeps QCustomPlot, which is slow to compile, out of other files.
 class Plot : public QWidget {
 public:
-    Plot();
+    explicit Plot(int usual_height = 150);
 
     void show_content(PlotContent content);
     void show_marks(PlotMarks marks);
@@ -57,30 +25,59 @@ public:
     const PlotMarks& marks() const { return marks_; }
     /// Where a value of the x axis lies in this widget.
     double position_of(double x) const;
+    /// The same for a value of the main plot's y axis.
+    double height_of(double y) const;
 
-    /// Each enables its gesture, and gets values of the x axis.
-    std::function<void(double)> clicked;
+    // Each enables its gesture.
+    std::function<void(PlotSpot)> clicked;
+    /// With the left button. Without this, or with Shift or another button, a drag moves the x axis.
     std::function<void(Range)> dragged;
+    /// The range of x that the user asks for, by zooming or panning. Nothing stands for all of it.
+    std::function<void(std::optional<Range>)> moved;
+    /// What to write beside the pointer.
+    std::function<QString(PlotSpot)> described;
 
-    QSize sizeHint() const override { return {600, 150}; }
+    QSize sizeHint() const override { return {600, usual_height_}; }
 
 protected:
+    // plot_gestures.cpp
+    bool event(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void leaveEvent(QEvent* event) override;
 
 private:
+    struct Press {
+        double position = 0;
+        Range x_range;
+        bool pans = false;
+        bool has_moved = false;
+    };
+
+    void zoom(double factor, double around);
+    void pan(double widths);
+    void describe_pointer();
+
+    // plot.cpp
+    void arrange_strips(std::size_t count);
+    void fill(QCPAxisRect* area, const PlotStrip& part, std::optional<Range> y_range);
     void replot_soon();
     void restyle();
-    void draw_marks();
-    double x_at(double position) const;
+    PlotSpot spot_at(QPointF position) const;
 
+    int usual_height_;
     QCustomPlot* canvas_;
+    QCPMarginGroup* margins_;
+    QLabel* readout_;
     PlotContent content_;
     PlotMarks marks_;
     bool replot_due_ = false;
     QDeadlineTimer rest_;
-    double pressed_at_ = 0;
+    std::optional<QPointF> pointer_;
+    std::optional<Press> press_;
     std::optional<Range> drag_;
 };
 

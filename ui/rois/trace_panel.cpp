@@ -1,7 +1,9 @@
 #include <QAction>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDockWidget>
 #include <QLabel>
+#include <QPushButton>
 #include <QTimer>
 
 #include <algorithm>
@@ -10,6 +12,7 @@
 #include "core/replay/seek_plan.h"
 #include "ui/rois/plot.h"
 #include "ui/rois/roi_panels.h"
+#include "ui/rois/trace_view.h"
 #include "ui/theme.h"
 #include "ui/widgets/form.h"
 #include "ui/widgets/window_words.h"
@@ -17,98 +20,151 @@
 namespace ringscope::ui {
 namespace {
 
-/// More cannot be told apart. The selected ROI is always among them.
-constexpr std::size_t most_trace_curves = 24;
 /// For a source that does not know the time, the spans count this many frames as a second.
 constexpr double untimed_frames_per_second = 30;
-
-/// A replay may change its operation on the way. The axis is for the present one, so only its values are
-/// drawn.
-bool is_on_axis(const Settings& settings, const TraceHistory::Sample& sample) {
-    const auto has_operation = [&](std::int64_t frame) {
-        return settings.replay->stage_at(frame).process.operation == settings.process.operation;
-    };
-    return !settings.replay ||
-           (has_operation(sample.frame) && has_operation(sample.frame + sample.frames - 1));
-}
-
-Curve trace_curve(const TraceHistory& history, const Settings& settings, std::size_t roi,
-                  const QColor& colour, double longest_step) {
-    Curve curve{colour, {}, {}};
-    const auto add = [&](double x, double y) {
-        curve.x << x;
-        curve.y << y;
-    };
-    for (const TraceHistory::Sample& sample : history.samples()) {
-        if (!is_on_axis(settings, sample)) {
-            add(sample.x, qQNaN());
-            continue;
-        }
-        // A line across an outage would look like cells at rest.
-        if (!curve.x.isEmpty() && sample.x - curve.x.back() > longest_step) add(sample.x, qQNaN());
-        add(sample.x, sample.rois.at(roi).lo);
-        if (sample.frames > 1) add(sample.x, sample.rois.at(roi).hi);
-    }
-    return curve;
-}
 
 class TracePanel : public QWidget {
 public:
     TracePanel(Workspace& workspace, RoiEditor& editor, QAction* export_traces)
         : model_(workspace.model()), editor_(editor), traces_(model_.traces()) {
         plot_->setObjectName("traces plot");
-        plot_->setToolTip(plain_tooltip("Each ROI's mean over time, in the colour of its outline"));
+        plot_->setAccessibleName("Traces");
+        plot_->setFocusPolicy(Qt::TabFocus);
+        plot_->clicked = [this](PlotSpot spot) { go_to(spot); };
+        plot_->moved = [this](std::optional<Range> x) { zoom_to(x); };
+        plot_->described = [this](PlotSpot spot) { return view_ ? view_->describe(spot) : QString(); };
         hint_->setObjectName("traces hint");
-        for (const int seconds : {10, 30, 120, 600, 3600}) {
-            span_->addItem(
-                seconds < 60 ? QString("Last %1 s").arg(seconds) : QString("Last %1 min").arg(seconds / 60),
-                seconds);
-        }
-        span_->setCurrentIndex(
-            std::max(0, span_->findData(workspace.remembered("traces/span_s", 30).toInt())));
-        span_->setToolTip(
-            plain_tooltip("How far back the plot reaches. An export has every frame regardless"));
-        span_->setAccessibleName("Time shown");
-        connect(span_, &QComboBox::activated, this, [this, &workspace] {
-            workspace.remember("traces/span_s", span_->currentData());
-            stale_ = true;
-        });
-
-        lay_out_plot_panel(this, plot_, hint_, {span_, button_for(export_traces, "Export traces…")});
+        hint_->setToolTip(plain_tooltip(
+            "The wheel zooms. Drag with the right button, or with Shift, to pan. A click selects the nearest "
+            "trace's ROI, and in a file goes to that frame"));
+        set_up_controls(workspace);
+        lay_out_plot_panel(this, plot_, hint_,
+                           {show_all_, events_, layout_, span_, button_for(export_traces, "Export traces…")});
 
         connect(&model_, &LiveModel::refreshed, this, [this] { refresh(); });
+        connect(&model_, &LiveModel::source_opened, this, [this] { zoom_.reset(); });
         connect(&editor, &RoiEditor::changed, this, [this] { stale_ = true; });
         connect(&model_, &LiveModel::settings_changed, this, [this] { stale_ = true; });
         follow_theme(this, [this] { stale_ = true; });
     }
 
+protected:
+    void resizeEvent(QResizeEvent* /*event*/) override { stale_ = true; }
+
 private:
-    const TraceHistory& history() { return traces_.history(); }
-    bool on_file() { return traces_.file_frames() && history().samples().size() > 1; }
+    void set_up_controls(Workspace& workspace) {
+        const auto remember_choice = [this, &workspace](QComboBox* list, const QString& key, int usual) {
+            list->setCurrentIndex(std::max(0, list->findData(workspace.remembered(key, usual).toInt())));
+            connect(list, &QComboBox::activated, this, [this, &workspace, list, key] {
+                workspace.remember(key, list->currentData());
+                stale_ = true;
+            });
+        };
+        for (const int seconds : {10, 30, 120, 600, 3600}) {
+            span_->addItem(
+                seconds < 60 ? QString("Last %1 s").arg(seconds) : QString("Last %1 min").arg(seconds / 60),
+                seconds);
+        }
+        span_->setToolTip(
+            plain_tooltip("How far back the plot reaches. An export has every frame regardless"));
+        span_->setAccessibleName("Time shown");
+        remember_choice(span_, "traces/span_s", 30);
+
+        // In the order of TraceLayout.
+        for (const char* title : {"Automatic", "Overlaid", "Stacked", "Heat map"})
+            layout_->addItem(title, layout_->count());
+        layout_->setToolTip(plain_tooltip(
+            "How the traces are arranged. Automatic overlays a few, stacks as many as fit, and maps more"));
+        layout_->setObjectName("traces layout");
+        layout_->setAccessibleName("Layout of the traces");
+        remember_choice(layout_, "traces/layout", 0);
+
+        events_->setToolTip(plain_tooltip("Put a dot on the peak of each event"));
+        events_->setChecked(workspace.remembered("traces/events", true).toBool());
+        connect(events_, &QCheckBox::toggled, this, [this, &workspace](bool on) {
+            workspace.remember("traces/events", on);
+            stale_ = true;
+        });
+        show_all_->setObjectName("traces show all");
+    }
+
+    /// What the plot shows, or else all that there is.
+    const TraceHistory& history() const { return view_ ? view_->history() : traces_.history(); }
+    bool on_file() const { return traces_.file_frames() && traces_.history().samples().size() > 1; }
     bool has_baseline() const { return info_of(model_.settings().process.operation).uses_reference; }
-    double live_span() {
-        return span_->currentData().toDouble() * (history().in_seconds() ? 1 : untimed_frames_per_second);
+    double live_span() const {
+        return span_->currentData().toDouble() *
+               (traces_.history().in_seconds() ? 1 : untimed_frames_per_second);
     }
 
     void refresh() {
+        traces_.set_watched(isVisible());
         stale_ = traces_.update() || stale_;
         if (!traces_.file_frames()) traces_.history().keep_last(live_span());
-        if (!isVisible()) return;
+        if (isVisible()) show_traces();
+    }
+
+    void show_traces() {
         // The old curves stay while a file's first rows are on their way, so that the plot does not flash.
-        const bool waiting = traces_.reading_file() && history().samples().empty();
-        if (stale_ && !waiting) plot_->show_content(content());
+        const bool waiting = traces_.reading_file() && traces_.history().samples().empty();
+        if (stale_ && !waiting) {
+            if (zoom_ && !traces_.history().samples().empty()) zoom_ = within_traces(*zoom_);
+            view_.emplace(
+                traces_, editor_,
+                TraceView::Choices{static_cast<TraceLayout>(layout_->currentIndex()), events_->isChecked(),
+                                   zoom_.value_or(whole_range()), plot_->size()});
+            plot_->show_content(view_->content());
+        }
         if (!waiting) plot_->show_marks(marks());
         stale_ = stale_ && waiting;
         span_->setVisible(!traces_.file_frames());
+        show_all_->setEnabled(zoom_.has_value());
         hint_->setText(hint());
-        plot_->clicked = nullptr;
         plot_->dragged = nullptr;
-        if (!on_file()) return;
-        plot_->clicked = [this](double x) { model_.stream().player().seek(frame_near(x)); };
-        if (has_baseline()) plot_->dragged = [this](Range x) { choose_baseline(x); };
+        if (on_file() && has_baseline()) plot_->dragged = [this](Range x) { choose_baseline(x); };
     }
 
-    std::int64_t frame_near(double x) {
+    Range whole_range() const {
+        const TraceHistory& all = traces_.history();
+        if (all.samples().empty()) return {0, 1};
+        const double first = all.samples().front().x;
+        if (const auto frames = traces_.file_frames()) {
+            // With a margin, or the line for the first or the last frame would hide in the plot's edge.
+            const double last = std::max(all.samples().back().x, all.x_of(static_cast<double>(*frames - 1)));
+            const double margin = last > first ? (last - first) / 100 : 1;
+            return {first - margin, last + margin};
+        }
+        const double start = std::max(first, all.samples().back().x - live_span());
+        return {start, start + live_span()};
+    }
+
+    /// Nothing if it would be all of them.
+    std::optional<Range> within_traces(Range x) const {
+        const Range whole = whole_range();
+        const double span = x.hi - x.lo;
+        if (span >= (whole.hi - whole.lo) * (1 - 1e-9)) return std::nullopt;
+        const double start = std::clamp(x.lo, whole.lo, whole.hi - span);
+        return Range{start, start + span};
+    }
+
+    void zoom_to(std::optional<Range> x) {
+        constexpr double fewest_frames = 4;
+        if (history().samples().size() < 2) return;
+        const Range shown = plot_->content().x_range;
+        const bool narrows = x && x->hi - x->lo < 0.999 * (shown.hi - shown.lo);
+        if (narrows && history().frame_at(x->hi) - history().frame_at(x->lo) < fewest_frames) return;
+        zoom_ = x;
+        stale_ = true;
+        show_traces();
+    }
+
+    void go_to(const PlotSpot& spot) {
+        if (!view_ || history().samples().empty()) return;
+        if (const auto roi = view_->roi_at(spot)) editor_.select(roi);
+        if (on_file()) model_.stream().player().seek(frame_near(spot.x));
+    }
+
+    std::int64_t frame_near(double x) const {
         return std::clamp<std::int64_t>(std::llround(history().frame_at(x)), 0,
                                         traces_.file_frames().value_or(1) - 1);
     }
@@ -117,46 +173,6 @@ private:
         const ReferenceSettings frames{
             ReferenceSettings::Kind::frames, 1, frame_near(x.lo), frame_near(x.hi), {}};
         model_.edit([&](Settings& settings) { settings.process.reference = frames; });
-    }
-
-    /// The selected one last.
-    std::vector<std::size_t> plotted_rois() const {
-        std::vector<std::size_t> indices;
-        const auto selected = editor_.selected();
-        const bool with_selected = selected && editor_.plotted(editor_.rois()[*selected]);
-        for (std::size_t i = 0; i < editor_.rois().size(); ++i) {
-            if (i != selected && editor_.plotted(editor_.rois()[i])) indices.push_back(i);
-        }
-        indices.resize(std::min(indices.size(), most_trace_curves - (with_selected ? 1 : 0)));
-        if (with_selected) indices.push_back(*selected);
-        return indices;
-    }
-
-    PlotContent content() {
-        const auto& samples = history().samples();
-        PlotContent content{history().in_seconds() ? "Time (s)" : "Frame",
-                            value_axis_label(model_.settings().process.operation)};
-        content.whole_x = !history().in_seconds();
-        if (samples.empty()) return content;
-        if (const auto frames = traces_.file_frames()) {
-            // With a margin, or the line for the first or the last frame would hide in the plot's edge.
-            const double start = samples.front().x;
-            const double end = history().x_of(static_cast<double>(*frames - 1));
-            const double margin = end > start ? (end - start) / 100 : 1;
-            content.x_range = {start - margin, end + margin};
-        } else {
-            const double start = std::max(samples.front().x, samples.back().x - live_span());
-            content.x_range = {start, start + live_span()};
-        }
-        const std::vector<std::size_t> indices = plotted_rois();
-        const double longest_step = 10 * history().usual_step();
-        const bool one_stands_out = !indices.empty() && indices.back() == editor_.selected();
-        for (const std::size_t i : indices) {
-            QColor colour = theme().series(i);
-            if (one_stands_out && i != indices.back()) colour.setAlpha(165);
-            content.curves.push_back(trace_curve(history(), model_.settings(), i, colour, longest_step));
-        }
-        return content;
     }
 
     /// The frames that a file's reference is made of, where they stay the same.
@@ -176,14 +192,12 @@ private:
         return Range{0, recipe->reference.count - 1.0};
     }
 
-    PlotMarks marks() {
+    PlotMarks marks() const {
         PlotMarks marks;
         if (history().samples().empty()) return marks;
         const Range shown = plot_->content().x_range;
         for (const Marker& marker : model_.status().markers) {
-            const double x = marker.time && history().in_seconds()
-                                 ? marker.time->count()
-                                 : history().x_of(static_cast<double>(marker.frame));
+            const double x = history().x_of(marker.frame, marker.time);
             if (x >= shown.lo && x <= shown.hi) marks.events.push_back({x, to_qt(marker.label)});
         }
         if (!on_file()) return marks;
@@ -195,31 +209,41 @@ private:
         return marks;
     }
 
-    QString hint() {
-        if (editor_.rois().empty()) return "Draw an ROI on the image to see its mean over time.";
+    QString hint() const {
         if (!traces_.failure().empty()) return in_window_words(traces_.failure());
         if (traces_.reading_file()) return "Measuring every frame…";
-        QString text;
-        if (plot_->content().curves.size() == most_trace_curves &&
-            editor_.rois().size() > most_trace_curves) {
-            text = QString("%1 of %2 ROIs are drawn; select another to see it. ")
-                       .arg(most_trace_curves)
-                       .arg(editor_.rois().size());
+        if (editor_.rois().empty()) return "This is the whole frame. Draw an ROI to see its own trace.";
+        if (view_ && view_->drawn() < view_->ticked()) {
+            return QString("%1 of %2 traces are drawn. Select another ROI, or choose Heat map.")
+                .arg(view_->drawn())
+                .arg(view_->ticked());
         }
-        if (!on_file()) return text + "The traces start afresh when the processing changes.";
-        return text + (has_baseline()
-                           ? "Click to go to a frame. Drag over a quiet stretch to make it the baseline."
-                           : "Click to go to a frame.");
+        if (!on_file())
+            return zoom_ ? "Show all follows the newest frames again."
+                         : "The wheel zooms, and a click selects.";
+        return has_baseline() ? "Click to go to a frame. Drag to choose the baseline. The wheel zooms."
+                              : "Click to go to a frame. The wheel zooms.";
     }
 
     LiveModel& model_;
     RoiEditor& editor_;
     Traces& traces_;
-    Plot* plot_ = new Plot;
+    Plot* plot_ = new Plot(210);
     QLabel* hint_ = make_note();
+    QPushButton* show_all_ = make_button("Show all", "Undo the zoom", [this] { zoom_to(std::nullopt); });
+    QCheckBox* events_ = new QCheckBox("Events");
+    QComboBox* layout_ = new QComboBox;
     QComboBox* span_ = new QComboBox;
+    std::optional<Range> zoom_;
+    std::optional<TraceView> view_;
     bool stale_ = true;
 };
+
+/// Whether there is something to plot that the user has asked for.
+bool calls_for_traces(const Settings& settings) {
+    return !settings.rois.empty() || settings.process.motion.model != MotionModel::none ||
+           settings.traces != TraceSettings{} || settings.process.skip_repeats;
+}
 
 }  // namespace
 
@@ -230,15 +254,16 @@ QString value_axis_label(Operation operation) {
 void install_traces(Workspace& workspace, RoiEditor& editor, QAction* export_traces) {
     QDockWidget* dock =
         workspace.add_bottom_dock("traces", "Traces", new TracePanel(workspace, editor, export_traces));
-    auto follow = [dock, &editor, had_rois = !editor.rois().empty()]() mutable {
-        const bool has_rois = !editor.rois().empty();
-        if (std::exchange(had_rois, has_rois) == has_rois) return;
-        dock->setVisible(has_rois);
-        if (has_rois) dock->raise();
+    const LiveModel& model = workspace.model();
+    auto follow = [dock, &model, was_wanted = calls_for_traces(model.settings())]() mutable {
+        const bool is_wanted = calls_for_traces(model.settings());
+        if (std::exchange(was_wanted, is_wanted) == is_wanted) return;
+        dock->setVisible(is_wanted);
+        if (is_wanted) dock->raise();
     };
-    // Once the window has restored its last layout, which knows nothing of the present ROIs.
-    QTimer::singleShot(0, dock, [dock, &editor] { dock->setVisible(!editor.rois().empty()); });
-    QObject::connect(&editor, &RoiEditor::changed, dock, follow);
+    // Once the window has restored its last layout, which knows nothing of the present settings.
+    QTimer::singleShot(0, dock, [dock, &model] { dock->setVisible(calls_for_traces(model.settings())); });
+    QObject::connect(&model, &LiveModel::settings_changed, dock, follow);
 }
 
 }  // namespace ringscope::ui
