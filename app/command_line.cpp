@@ -12,6 +12,7 @@
 #include "core/bridge/listener.h"
 #include "core/exports/formats/projection.h"
 #include "core/exports/output_guard.h"
+#include "core/figure/figure.h"
 #include "core/rois/roi_file.h"
 #include "core/settings/motion_settings.h"
 #include "core/settings/per_channel.h"
@@ -308,6 +309,7 @@ private:
         if (channels > 1 || (command_ != Command::window && !options.recorded))
             check_channel_count(settings, channels);
         if (command_ == Command::process) check_background(settings);
+        if (command_ == Command::process && has("figure")) check_figure_rois(settings);
         if (command_ == Command::process && (has("quit-after") || has("screenshot"))) {
             throw UsageError(
                 "--quit-after and --screenshot are for the window. Use --frames and --rendered.");

@@ -7,7 +7,7 @@ namespace ringscope {
 
 MakeExport make_stack, make_rendered, make_stats_table, make_histogram_table, make_traces_table,
     make_events_table, make_summary_table;
-MakeExport make_shifts_table;
+MakeExport make_shifts_table, make_figure;
 
 std::span<const ExportKind> export_table() {
     using enum ExportKind::Input;
@@ -33,6 +33,8 @@ std::span<const ExportKind> export_table() {
         {.name = "shifts", .syntax = "FILE", .help = "How far every frame had moved, as CSV",
          .make = make_shifts_table, .menu = {"Motion shi&fts…", "How far the scene had moved", "Tables (*.csv)",
                                              "_shifts.csv"}, .applies = corrects_motion},
+        {.name = "figure", .syntax = "FILE.pdf|.png", .help = "The projection and its ROIs beside their traces",
+         .make = make_figure, .files = Files::figure, .wants_projections = true, .wants_traces = true},
         {"timing", "FILE.csv|.json", "Where each frame's time went, as CSV or a Chrome trace",
          make_timing_log, timing},
         projection_export<ProjectionKind::mean>("projection-mean"),

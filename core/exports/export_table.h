@@ -29,7 +29,7 @@ struct ExportKind {
     Input input = Input::numbers;
     Output::Kind files = Output::Kind::table;
     MenuEntry menu;
-    bool wants_projections = false;  ///< It gets every kind but the correlation.
+    bool wants_projections = false;  ///< It gets every kind, but the correlation only for a figure of that.
     /// The one that it saves. Such an export has no option of its own name.
     std::optional<ProjectionKind> projection;
     bool wants_traces = false;  ///< With no ROI, it gets the whole frame's.

@@ -75,6 +75,11 @@ std::vector<std::filesystem::path> files_of_input(const std::filesystem::path& i
 void check_output_extension(const Output& output) {
     const bool is_rendered = output.kind == Output::Kind::rendered;
     if (output.kind == Output::Kind::single || output.kind == Output::Kind::table) return;
+    if (output.kind == Output::Kind::figure) {
+        if (extension_of(output.path) == ".pdf" || extension_of(output.path) == ".png") return;
+        throw UsageError(
+            fmt::format("Cannot write {}: its name must end in .pdf or .png.", output.path.string()));
+    }
     if (has_tiff_extension(output.path) || (is_rendered && extension_of(output.path) == ".mp4")) return;
     throw UsageError(fmt::format("Cannot write {}: its name must end in .tif{}.", output.path.string(),
                                  is_rendered ? " or .mp4" : ""));

@@ -13,6 +13,7 @@ struct Output {
     enum class Kind : std::uint8_t {
         single,     ///< Nothing: a screenshot, a preset.
         table,      ///< FILE.meta.json.
+        figure,     ///< The same, for a PDF or a PNG.
         values,     ///< A TIFF stack: FILE.meta.json and later parts.
         rendered,   ///< The same, or an MP4.
         recording,  ///< Later parts, the frames table, run.json, darks and flats.

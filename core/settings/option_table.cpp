@@ -101,8 +101,8 @@ Settings with_source(Settings settings, SourceSettings source) {
     if (std::exchange(settings.source, std::move(source)).location == settings.source.location)
         return settings;
     settings.replay.reset();
-    for (const char* name :
-         {"crop", "dark", "offset", "flat", "histogram-range", "saturation", "rois", "background"}) {
+    for (const char* name : {"crop", "dark", "offset", "flat", "histogram-range", "saturation", "rois",
+                             "background", "figure-rois"}) {
         option_named(name).reset(settings);
     }
     forget_channels(settings);

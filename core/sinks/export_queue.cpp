@@ -67,8 +67,10 @@ ExportQueue::ExportQueue(const Setup& setup, const Change& at_start, NoticeQueue
       notices_(notices),
       writer_(std::make_shared<Writer>()),
       worker_(fmt::format("save {}", kind_.name), most_queued_frames + frames_under_way + 2) {
-    if (kind_.wants_projections)
-        projector_ = std::make_shared<Projector>(kind_.projection == ProjectionKind::correlation);
+    const bool correlates =
+        kind_.projection ? kind_.projection == ProjectionKind::correlation
+                         : at_start.provenance.settings.pictures.figure_image == FigureImage::correlation;
+    if (kind_.wants_projections) projector_ = std::make_shared<Projector>(correlates);
     writer_->wake_processing = setup.wake_processing;
     writer_->next_frame = at_start.frame;
     if (at_start.provenance.settings.process.skip_repeats) repeats_skipped_ = 0;

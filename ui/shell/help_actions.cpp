@@ -106,10 +106,10 @@ void show_about(Workspace& workspace) {
         "style='margin-top: 12px'>" +
         two_cells(QString("Qt ") + qVersion(), "LGPL 3") + two_cells("QCustomPlot", "GPL 3 or later") +
         two_cells("OpenCV, OpenCL-CLHPP", "Apache 2.0") + two_cells("FFmpeg", "GPL 2 or later") +
-        two_cells("Aravis, GLib, GStreamer", "LGPL 2.1 or later") +
-        two_cells("OpenCL ICD loader", "BSD, 2 clauses") + two_cells("libzip, CLI11", "BSD, 3 clauses") +
-        two_cells("libtiff", "libtiff licence") + two_cells("spdlog, fmt, nlohmann-json, pugixml", "MIT") +
-        "</table>");
+        two_cells("Aravis, GLib, GStreamer, Pango", "LGPL 2.1 or later") +
+        two_cells("cairo", "LGPL 2.1 or MPL 1.1") + two_cells("OpenCL ICD loader", "BSD, 2 clauses") +
+        two_cells("libzip, CLI11", "BSD, 3 clauses") + two_cells("libtiff", "libtiff licence") +
+        two_cells("spdlog, fmt, nlohmann-json, pugixml", "MIT") + "</table>");
     dialog->show();
 }
 
