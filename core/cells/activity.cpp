@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
 namespace ringscope::cells {
@@ -140,16 +141,17 @@ Soma Activity::grow(cv::Point at) const {
     std::vector<double> weights(stretches_.size());
     for (std::size_t first = 0; first < heights_.size(); ++first) {
         const double height = heights_[first](at);
-        for (std::size_t i = first; height > least && i < first + span_; ++i) weights[i] += height * height;
+        for (std::size_t i = first; height > least && i < first + span_; ++i)
+            weights[i] += height * height * stretches_[i].frames;
     }
     const int reach = cvCeil(1.5 * diameter_);
     const cv::Rect window =
         cv::Rect(at.x - reach, at.y - reach, 2 * reach + 1, 2 * reach + 1) & cv::Rect({}, mean_.size());
     cv::Mat1f footprint(window.size(), 0.0F);
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (std::size_t i = 0; i < stretches_.size(); ++i) {
         if (weights[i] > 0)
-            cv::scaleAdd(residual(stretches_[i], window), weights[i] * stretches_[i].frames, footprint,
-                         footprint);
+            cv::scaleAdd(residual(stretches_[i], window), weights[i] / total, footprint, footprint);
     }
     return grow_soma(blurred(footprint, diameter_ / 12), window.tl(), at, diameter_);
 }

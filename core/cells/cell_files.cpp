@@ -25,6 +25,7 @@ Image label_image(std::span<const Roi> rois, Size size) {
 void save_cells(const CellRequest& request, std::span<const FoundCell> cells, std::int64_t frames,
                 const Provenance& provenance) {
     std::vector<Outline> outlines;
+    outlines.reserve(cells.size());
     for (const FoundCell& cell : cells) outlines.push_back(cell.outline);
     const std::vector<Roi> rois = cell_rois(outlines);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <set>
 
 #include "core/base/error.h"
@@ -14,9 +15,9 @@ namespace ringscope {
 namespace {
 
 // The heights, in standard deviations, that count as an evidence of 1.
-constexpr double enough_activity = 7.5;
-constexpr double enough_likeness_to_known_cells = 4.3;
-constexpr double enough_likeness_to_drawn_cells = 5.2;
+constexpr double enough_activity = 6.8;
+constexpr double enough_likeness_to_known_cells = 3.7;
+constexpr double enough_likeness_to_drawn_cells = 4.8;
 constexpr double least_cell_roundness = 0.5;
 
 /// How long a calcium transient stays near its peak.
@@ -33,31 +34,56 @@ struct CellCandidate {
     bool is_active = false;
 };
 
-/// Adds the active ones to `candidates`, and returns those that are beyond doubt.
-std::vector<cells::Soma> add_active_cells(const cells::Activity& activity,
-                                          std::vector<CellCandidate>& candidates) {
-    std::vector<cells::Soma> sure;
+/// What is far smaller than the diameter is less likely a cell.
+double fit_of_size(const cells::Soma& soma, double diameter) {
+    return std::pow(std::min(1.0, soma.radius / (0.42 * diameter)), 2);
+}
+
+/// A clean image shows every speck and neurite many standard deviations above its noise. So a cell also needs
+/// a `share` of the contrast that the brighter cells have.
+void doubt_the_faint(std::vector<CellCandidate>& candidates, std::vector<double> contrasts, double share) {
+    for (const CellCandidate& candidate : candidates) {
+        if (candidate.evidence >= 1) contrasts.push_back(candidate.soma.contrast);
+    }
+    if (contrasts.empty()) return;
+    std::ranges::sort(contrasts);
+    const double enough = share * contrasts[(contrasts.size() - 1) * 9 / 10];
+    for (CellCandidate& candidate : candidates)
+        candidate.evidence = std::min(candidate.evidence, candidate.soma.contrast / enough);
+}
+
+std::vector<CellCandidate> active_candidates(const cells::Activity& activity, double diameter) {
+    std::vector<CellCandidate> candidates;
     cv::Mat1b taken(activity.mean().size(), 0);
     for (const cells::Seed& seed : activity.seeds(enough_activity * evidence_needed(1))) {
         if (taken(seed.at) != 0) continue;
         const cells::Soma soma = activity.grow(seed.at);
         if (soma.roundness < least_cell_roundness || soma.overlaps(taken)) continue;
-        const double evidence = seed.height * soma.roundness / enough_activity;
+        const double evidence = seed.height * soma.roundness * fit_of_size(soma, diameter) / enough_activity;
         candidates.push_back({soma, evidence, true});
-        if (evidence < 1) continue;
-        soma.draw(taken);
-        sure.push_back(soma);
+        if (evidence >= 1) soma.draw(taken);
     }
-    return sure;
+    doubt_the_faint(candidates, {}, 0.05);
+    return candidates;
 }
 
-void add_resting_cells(const cells::RestingCells& resting, std::vector<CellCandidate>& candidates) {
+std::vector<CellCandidate> resting_candidates(const cells::RestingCells& resting, double diameter,
+                                              std::span<const cells::Soma> known) {
     const double enough =
         resting.has_learned() ? enough_likeness_to_known_cells : enough_likeness_to_drawn_cells;
+    std::vector<CellCandidate> candidates;
     for (const cells::Seed& seed : resting.seeds(enough * evidence_needed(1))) {
         const cells::Soma soma = resting.grow(seed.at);
-        if (soma.roundness >= least_cell_roundness) candidates.push_back({soma, seed.height / enough, false});
+        if (soma.roundness < least_cell_roundness) continue;
+        const double evidence =
+            seed.height * std::sqrt(soma.roundness) * fit_of_size(soma, diameter) / enough;
+        candidates.push_back({soma, evidence, false});
     }
+    std::vector<double> contrasts;
+    contrasts.reserve(known.size());
+    for (const cells::Soma& soma : known) contrasts.push_back(resting.grow(soma.centre).contrast);
+    doubt_the_faint(candidates, std::move(contrasts), 0.1);
+    return candidates;
 }
 
 Size size_to_search(const Stretches& movie, double diameter_px) {
@@ -84,9 +110,13 @@ struct CellFinder::Evidence {
         if (!activity.has_features())
             throw Error(
                 "No cells can be found, because the image is featureless: its pixels are all equal or NaN.");
-        resting.emplace(activity.mean(), activity.resolution(), diameter,
-                        add_active_cells(activity, candidates));
-        add_resting_cells(*resting, candidates);
+        candidates = active_candidates(activity, diameter);
+        std::vector<cells::Soma> known;
+        for (const CellCandidate& candidate : candidates) {
+            if (candidate.evidence >= 1) known.push_back(candidate.soma);
+        }
+        resting.emplace(activity.mean(), activity.resolution(), diameter, known);
+        std::ranges::copy(resting_candidates(*resting, diameter, known), std::back_inserter(candidates));
         std::stable_sort(
             candidates.begin(), candidates.end(),
             [](const CellCandidate& a, const CellCandidate& b) { return a.evidence > b.evidence; });
@@ -98,6 +128,7 @@ struct CellFinder::Evidence {
             return std::clamp<double>(std::round((at + 0.5) * shrink * 8) / 8, 0, end);
         };
         Outline outline;
+        outline.reserve(soma.edge.size());
         for (const cv::Point2d point : soma.edge)
             outline.push_back({coordinate(point.x, size.width), coordinate(point.y, size.height)});
         return outline;

@@ -75,7 +75,7 @@ Soma soma_around(const cv::Mat1f& image, cv::Point origin, cv::Point2d middle, d
     }
     radii = smoothed_around(radii);
 
-    Soma soma{.centre = middle};
+    Soma soma{.centre = middle, .radius = cv::mean(radii)[0], .contrast = mean_strength};
     for (int ray = 0; ray < ray_count; ++ray) {
         const cv::Point2d reach = ray_direction(ray) * radii(ray);
         soma.edge.at(ray) = middle + reach;

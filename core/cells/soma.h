@@ -13,6 +13,8 @@ struct Soma {
 
     cv::Point2d centre;
     std::array<cv::Point2d, rays> edge{};
+    double radius = 0;    ///< The mean over the rays, like the next.
+    double contrast = 0;  ///< The fall in brightness at the edge.
     /// The fall in brightness along the weaker rays over that along all. It is near 1 for a cell, and near 0
     /// for a vessel, a neurite or a speck far below the diameter.
     double roundness = 0;
