@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <set>
 
 #include "core/base/error.h"
@@ -111,15 +110,23 @@ struct CellFinder::Evidence {
             throw Error(
                 "No cells can be found, because the image is featureless: its pixels are all equal or NaN.");
         candidates = active_candidates(activity, diameter);
+        // Bright resting cells pass for rough tissue and hide faint ones, so they are set aside first.
+        add_resting_cells(1.5);
+        add_resting_cells(0);
+        std::stable_sort(
+            candidates.begin(), candidates.end(),
+            [](const CellCandidate& a, const CellCandidate& b) { return a.evidence > b.evidence; });
+    }
+
+    void add_resting_cells(double least_evidence) {
         std::vector<cells::Soma> known;
         for (const CellCandidate& candidate : candidates) {
             if (candidate.evidence >= 1) known.push_back(candidate.soma);
         }
         resting.emplace(activity.mean(), activity.resolution(), diameter, known);
-        std::ranges::copy(resting_candidates(*resting, diameter, known), std::back_inserter(candidates));
-        std::stable_sort(
-            candidates.begin(), candidates.end(),
-            [](const CellCandidate& a, const CellCandidate& b) { return a.evidence > b.evidence; });
+        for (const CellCandidate& candidate : resting_candidates(*resting, diameter, known)) {
+            if (candidate.evidence >= least_evidence) candidates.push_back(candidate);
+        }
     }
 
     /// To an eighth of a pixel, which an ROI file keeps exactly.
