@@ -88,11 +88,16 @@ INLINE Lanes weight_after(Wholes count) {
     return TO_LANES(count) / TO_LANES(count + 1);
 }
 
+// With `?:` the compiler would add the condition itself, which Oclgrind takes for 255 in a vector.
+INLINE Wholes counted(Wholes count, Wholes condition) {
+    return select(count, count + 1, condition);
+}
+
 // An infinity stays in the mean, and makes the squares infinite or NaN.
 INLINE Running with_value(Running running, Lanes value) {
     const Lanes step = value == value ? deviation(running, value) : (Lanes)0.0f;
     const Lanes mean_step = IS_FINITE(step) ? step / TO_LANES(running.count + 1) : value;
-    return (Running){value == value ? running.count + 1 : running.count, grown(running.mean, mean_step),
+    return (Running){counted(running.count, value == value), grown(running.mean, mean_step),
                      grown(running.squares, step * (step * weight_after(running.count)))};
 }
 
@@ -153,7 +158,7 @@ KERNEL void project_pairs(global const uchar* result, uint result_type, uint wid
             const Lanes product = both ? step_a * (step_b * weight_after(count)) : (Lanes)0.0f;
             global float* const products = pair + pair_products * stride;
             store_sum(grown(load_sum(products, stride), product), products, stride);
-            STORE(AS_LANES(both ? count + 1 : count), pair + pair_count * stride);
+            STORE(AS_LANES(counted(count, both)), pair + pair_count * stride);
         }
     }
 }

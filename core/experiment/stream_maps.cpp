@@ -13,10 +13,10 @@ void StreamMaps::update(std::optional<ProjectionKind> kind, bool with_stretches)
     settings.replay.reset();
     const MapWishes wanted{kind.has_value(), kind == ProjectionKind::correlation, with_stretches};
     const bool is_complete_file = is_whole_file_ && !is_reading_file_ && failure_.empty();
-    if (generation_ != status.generation || !have_same_results(settings, subject_) ||
-        !wishes_.covers(wanted) || (!kind && !is_complete_file)) {
-        stop();
-    }
+    // A file's maps carry the calibration with which they were made.
+    const bool is_same = generation_ == status.generation && have_same_results(settings, subject_) &&
+                         (!is_whole_file_ || settings.source == subject_.source);
+    if (!is_same || !wishes_.covers(wanted) || (!kind && !is_complete_file)) stop();
     subject_ = std::move(settings);
     generation_ = status.generation;
     if (!kind) return;

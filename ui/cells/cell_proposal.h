@@ -25,7 +25,7 @@ public:
     void toggle_at(const Vertex& at);
 
     const std::vector<Outline>& outlines() const { return outlines_; }
-    /// Whether the outlines are those of the present diameter, and of the whole of a file.
+    /// Whether the outlines are those of the present diameter.
     bool is_current() const;
     /// How the search stands, in a sentence or two.
     QString report() const;
