@@ -31,25 +31,11 @@ public:
 std::string trace_file(const Settings& wanted, const std::optional<Route>& route, const StreamSetup& setup,
                        std::function<void(const Change&)> note, std::function<void(const Measurements&)> take,
                        const std::function<bool()>& is_cancelled, std::function<void()> note_repeat) {
-    // Nobody sees the pictures, so they need no passes for contrast, no GL and no trials of strategies.
-    Settings settings = with_display(
-        wanted, {.range_mode = RangeMode::fixed, .range = {0, 1}, .histogram_range = Range{0, 1}});
-    settings.transfer = {settings.transfer.device, Strategy::copy, Strategy::copy, CropCopy::pack};
-    if (route) {
-        const Strategy output = route->output == Strategy::gl ? Strategy::copy : route->output;
-        settings.transfer = {std::to_string(route->device.index), route->upload, output, route->crop_copy};
-    }
-    FileRequest request;
-    request.settings = std::move(settings);
     const auto sink = std::make_shared<MeasurementSink>();
     sink->note = std::move(note);
     sink->measure = std::move(take);
     sink->count_repeat = std::move(note_repeat);
-    request.sink = sink;
-    const StreamStatus status = run_file(
-        request, setup, [&](const StreamStatus&, const std::vector<Notice>&) { return !is_cancelled(); });
-    if (status.state == RunState::ended || status.state == RunState::failed) return status.failure;
-    return "Ringscope quit before it had read the whole file.";
+    return scan_file(wanted, route, setup, sink, is_cancelled);
 }
 
 struct Traces::Scan {
