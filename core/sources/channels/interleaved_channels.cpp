@@ -85,7 +85,7 @@ private:
 
     void tell_of(const PhaseDoubt& doubt) {
         if (std::exchange(told_doubt_, doubt) == doubt) return;
-        add_notice(in_words(doubt) + ". Check them, and if they are, give --swap-channels.");
+        add_notice(in_words(doubt) + ". Check them, and if they are, use --swap-channels.");
     }
 
     void tell_of_last_set(std::int64_t complete) {

@@ -31,6 +31,11 @@ public:
         const SourceInfo first = files_.front()->info();
         info_ = set_info(first);
         for (const auto& file : files_) take_in(first, file->info());
+        if (channels() == max_channels && first.channels > max_channels) {
+            add_notice(fmt::format(
+                "There are {} channels, and at most {} go together. Choose others with --channels.",
+                first.channels, max_channels));
+        }
     }
 
     const SourceInfo& info() const override { return info_; }

@@ -14,6 +14,7 @@ namespace ringscope {
 struct DemoListing {
     std::string_view location;
     std::string_view title;
+    std::string_view channels;  ///< As `--channels` takes them, if the scene has several.
 };
 
 /// Plain "demo" is the first.
@@ -22,6 +23,8 @@ inline constexpr std::array demo_listings{
     DemoListing{"demo:motion", "Demo: crawling worms"},
     DemoListing{"demo:speckle", "Demo: laser speckle"},
     DemoListing{"demo:focus", "Demo: drifting focus"},
+    DemoListing{"demo:ratio", "Demo: two colours on one sensor", "split:left-right"},
+    DemoListing{"demo:interleaved", "Demo: two lights in turn", "interleaved:2"},
 };
 
 bool is_demo_location(const std::string& location);

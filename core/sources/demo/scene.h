@@ -35,5 +35,11 @@ std::unique_ptr<Scene> make_motion_scene(Size size);
 std::unique_ptr<Scene> make_speckle_scene(Size size);
 /// Stained cells that drift through focus, with a few overexposed beads.
 std::unique_ptr<Scene> make_focus_scene(Size size);
+/// Cells with a FRET sensor behind an image splitter: the acceptor on the left, the donor on the right. A
+/// wave raises their ratio from 0.8 to about 1.8, and leaves their sum as it is.
+std::unique_ptr<Scene> make_ratio_scene(Size size);
+/// A cortex in widefield, lit in blue on even frames and in violet on odd ones. Both have the same blood
+/// signal, the violet ones 0.7 times as strongly. Only the blue ones have calcium, from frame 64 on.
+std::unique_ptr<Scene> make_interleaved_scene(Size size);
 
 }  // namespace ringscope::demo
