@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/figure/scales.h"
 #include "ui/rois/plot_overlay.h"
 #include "ui/theme.h"
 #include "ui/widgets/form.h"
@@ -56,6 +57,17 @@ void style_plot_axis(QCPAxis& axis, const QFont& font) {
     axis.grid()->setZeroLinePen(QPen(theme().line, 0));
 }
 
+/// A strip has room for no more, and one would give no scale.
+void keep_two_ticks(QCPAxis& axis) {
+    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    const std::vector<double> ticks = round_ticks({axis.range().lower, axis.range().upper}, 8);
+    if (!ticks.empty()) {
+        for (const double tick : {ticks.front(), ticks.back()})
+            ticker->addTick(tick, number_text(tick + 0.0));
+    }
+    axis.setTicker(ticker);
+}
+
 QCPGraph* add_plot_graph(QCPAxisRect* area, const Curve& curve) {
     QCPGraph* graph =
         area->parentPlot()->addGraph(area->axis(QCPAxis::atBottom), area->axis(QCPAxis::atLeft));
@@ -81,6 +93,8 @@ Plot::Plot(int usual_height)
     canvas_->setAutoAddPlottableToLegend(false);
     canvas_->setPlottingHint(QCP::phFastPolylines);
     canvas_->plotLayout()->setRowSpacing(0);
+    canvas_->axisRect()->setMinimumSize(20, 12);
+    canvas_->yAxis->ticker()->setTickCount(4);
     new PlotTopLayer(canvas_, [this](QPainter& painter) {
         PlotGeometry geometry{{}, {canvas_->yAxis->range().lower, canvas_->yAxis->range().upper}};
         for (int i = 0; i < canvas_->axisRectCount(); ++i)
@@ -107,7 +121,13 @@ void Plot::show_content(PlotContent content) {
     arrange_strips(content_.strips.size());
     fill(canvas_->axisRect(), {content_.y_label, content_.curves, content_.dots}, content_.y_range);
     int index = 0;
-    for (const PlotStrip& strip : content_.strips) fill(canvas_->axisRect(++index), strip, std::nullopt);
+    for (const PlotStrip& strip : content_.strips) {
+        QCPAxisRect* area = canvas_->axisRect(++index);
+        fill(area, strip, std::nullopt);
+        area->setMinimumSize(20, plot_strip_height(height()));
+        area->setMaximumSize(QWIDGETSIZE_MAX, plot_strip_height(height()));
+        keep_two_ticks(*area->axis(QCPAxis::atLeft));
+    }
 
     const bool has_rows = !content_.rows.empty();
     canvas_->yAxis->setTicks(!has_rows);
@@ -138,7 +158,7 @@ void Plot::fill(QCPAxisRect* area, const PlotStrip& part, std::optional<Range> y
             std::ranges::upper_bound(curve.x, x.upper) - std::ranges::lower_bound(curve.x, x.lower);
         // Thin lines are many times quicker to draw, and jagged ones quicker again.
         const auto points = shown * std::ssize(part.curves);
-        graph->setPen(QPen(curve.colour, points <= 600 ? 1.6 : 0));
+        graph->setPen(QPen(curve.colour, points <= 600 || (curve.stands_out && shown <= 600) ? 1.6 : 0));
         graph->setAntialiased(points <= 4000);
         if (shown <= 40) graph->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 3));
         bool found = false;
@@ -196,16 +216,11 @@ void Plot::replot_soon() {
 
 void Plot::restyle() {
     canvas_->setBackground(theme().base);
-    const int areas = canvas_->axisRectCount();
-    for (int i = 0; i < areas; ++i) {
+    for (int i = 0; i < canvas_->axisRectCount(); ++i) {
         QCPAxisRect* area = canvas_->axisRect(i);
         area->setMarginGroup(QCP::msLeft | QCP::msRight, margins_);
-        area->setMinimumSize(20, 12);
-        if (i > 0) area->setMinimumMargins({0, 4, 0, 0});
-        // The lowest also holds the x axis's numbers.
-        canvas_->plotLayout()->setRowStretchFactor(i, i == 0 ? 2.6 : i == areas - 1 ? 1.9 : 1.2);
+        if (i > 0) area->setMinimumMargins({0, 6, 0, 0});
         area->axis(QCPAxis::atBottom)->setTicker(QSharedPointer<PlotTicker>::create(content_.whole_x));
-        area->axis(QCPAxis::atLeft)->ticker()->setTickCount(i == 0 ? 4 : 2);
         for (QCPAxis* axis : area->axes(QCPAxis::atBottom | QCPAxis::atLeft)) style_plot_axis(*axis, font());
     }
     replot_soon();

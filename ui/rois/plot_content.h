@@ -5,6 +5,7 @@
 #include <QList>
 #include <QString>
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct Curve {
     QList<double> x;  ///< Ascending.
     QList<double> y;  ///< NaN leaves a gap.
     QString name;     ///< In a strip's legend.
+    bool stands_out = false;
     bool operator==(const Curve&) const = default;
 };
 
@@ -50,6 +52,10 @@ struct PlotStrip {
     std::vector<Curve> dots;
     bool operator==(const PlotStrip&) const = default;
 };
+
+constexpr int plot_strip_height(int plot_height) {
+    return std::clamp(plot_height / 6, 18, 80);
+}
 
 struct PlotContent {
     QString x_label;

@@ -161,7 +161,9 @@ private:
     void go_to(const PlotSpot& spot) {
         if (!view_ || history().samples().empty()) return;
         if (const auto roi = view_->roi_at(spot)) editor_.select(roi);
-        if (on_file()) model_.stream().player().seek(frame_near(spot.x));
+        if (!on_file()) return;
+        model_.stream().player().set_playing(false);
+        model_.stream().player().seek(frame_near(spot.x));
     }
 
     std::int64_t frame_near(double x) const {

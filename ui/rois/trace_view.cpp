@@ -19,9 +19,9 @@ namespace {
 constexpr std::size_t most_overlaid_traces = 24;
 constexpr std::size_t most_stacked_traces = 64;
 
-/// What the plot's height leaves for the traces, beside the x axis and the shifts.
-int height_for_traces(QSize room, bool has_shifts) {
-    return std::max(20, has_shifts ? room.height() * 55 / 100 : room.height() - 45);
+/// What the plot's height leaves for the traces, beside the x axis and the strips.
+int height_for_traces(QSize room, int strips) {
+    return std::max(12, room.height() - 48 - strips * (plot_strip_height(room.height()) + 10));
 }
 
 TraceLayout layout_that_suits(std::size_t traces, int height) {
@@ -77,7 +77,7 @@ void TraceView::choose_traces(const RoiEditor& editor, const Choices& choices) {
     }
     ticked_ = drawn_.size();
     layout_ = choices.layout == TraceLayout::automatic || drawn_.empty()
-                  ? layout_that_suits(ticked_, height_for_traces(choices.room, history_.has_shifts()))
+                  ? layout_that_suits(ticked_, height_for_traces(choices.room, history_.has_shifts() ? 1 : 0))
                   : choices.layout;
     if (layout_ == TraceLayout::heat_map) return;
     const std::size_t most = layout_ == TraceLayout::stacked ? most_stacked_traces : most_overlaid_traces;
@@ -111,8 +111,7 @@ TraceLine TraceView::line_of(std::size_t trace) const {
 TraceLine TraceView::events_of(const Traces& traces, std::size_t trace) const {
     TraceLine peaks = marks_events_ ? traces.events(trace) : TraceLine();
     std::erase_if(peaks, [this](const Vertex& peak) {
-        return peak.x < content_.x_range.lo || peak.x > content_.x_range.hi ||
-               !is_on_axis(history_.nearest(peak.x));
+        return !is_in_view(peak) || !is_on_axis(history_.nearest(peak.x));
     });
     return peaks;
 }
@@ -123,6 +122,7 @@ void TraceView::overlay(const Traces& traces) {
         QColor colour = colour_of(trace);
         if (one_stands_out && !is_selected(trace)) colour.setAlpha(140);
         content_.curves.push_back(curve_through(line_of(trace), colour));
+        content_.curves.back().stands_out = is_selected(trace);
         content_.dots.push_back(curve_through(events_of(traces, trace), colour));
     }
 }
@@ -144,13 +144,14 @@ void TraceView::stack(const Traces& traces) {
             return curve_through(line, colour_of(drawn_[row]));
         };
         content_.curves.push_back(in_row(std::move(lines[row])));
+        content_.curves.back().stands_out = is_selected(drawn_[row]);
         content_.dots.push_back(in_row(events_of(traces, drawn_[row])));
         if (const double gain = stack_->rows[row].gain; gain != 1)
             content_.rows[row].name += " ×" + number_text(gain);
     }
     const double height = stack_->heights.hi - stack_->heights.lo;
     content_.y_range = {stack_->heights.lo - height / 40, stack_->heights.hi + height / 40};
-    const double value = round_length(stack_->step * height / 3);
+    const double value = round_length(stack_->step * std::min(height / 2, 4.0));
     content_.bar = {value / stack_->step, number_text(value)};
 }
 
@@ -162,8 +163,8 @@ void TraceView::map_heat(const Traces& traces, const Choices& choices) {
         content_.strips[0].dots.push_back(curve_through(events_of(traces, trace), colour_of(trace)));
     }
     // No larger than it is shown, or the rows and frames that fall between two pixels would vanish.
-    const int height =
-        height_for_traces(choices.room, history_.has_shifts()) * (content_.strips.empty() ? 9 : 6) / 10;
+    const int height = height_for_traces(
+        choices.room, static_cast<int>(content_.strips.size()) + (history_.has_shifts() ? 1 : 0));
     const QColor& base = theme().base;
     const HeatMap heat = HeatMap::of(
         history_, {drawn_,
@@ -191,8 +192,9 @@ void TraceView::add_shifts() {
     PlotStrip strip{"px",
                     {curve_through(shift_line(history_, &TraceHistory::Shifts::dx), theme().text, "Shift dx"),
                      curve_through(shift_line(history_, &TraceHistory::Shifts::dy), theme().accent, "dy")}};
-    if (const TraceLine flagged = shifts_at_limit(history_); !flagged.empty())
-        strip.dots.push_back(curve_through(flagged, theme().error, "at the search limit"));
+    TraceLine flagged = shifts_at_limit(history_);
+    std::erase_if(flagged, [this](const Vertex& point) { return !is_in_view(point); });
+    if (!flagged.empty()) strip.dots.push_back(curve_through(flagged, theme().error, "at the search limit"));
     content_.strips.push_back(std::move(strip));
 }
 

@@ -43,6 +43,9 @@ private:
     void add_shifts();
 
     bool is_selected(std::size_t trace) const { return selected_ == trace / channels_; }
+    bool is_in_view(const Vertex& point) const {
+        return point.x >= content_.x_range.lo && point.x <= content_.x_range.hi;
+    }
     bool is_on_axis(const TraceHistory::Sample& sample) const;
     QColor colour_of(std::size_t trace) const;
     TraceLine line_of(std::size_t trace) const;
