@@ -138,7 +138,9 @@ void ImagePanel::draw_rois(Canvas& canvas, const Box& image, const std::set<std:
             for (Outline& outline : outlines) {
                 for (Vertex& point : outline)
                     point = {image.min.x + point.x * scale_.x, image.min.y + point.y * scale_.y};
-                canvas.line(outline, {roi_colour(i), stacked.contains(i) ? 0.8 : 0.4});
+                canvas.line(outline, {roi_colour(i), !stacked.contains(i)         ? 0.4
+                                                     : count > most_numbered_rois ? 1.2
+                                                                                  : 0.8});
             }
             bounds.push_back(bounds_of(outlines));
         }
@@ -146,11 +148,12 @@ void ImagePanel::draw_rois(Canvas& canvas, const Box& image, const std::set<std:
 
     RoiNumberPlaces places(image, bounds);
     const auto number = [&](std::size_t i, bool needed) {
-        const TextStyle style{.size = count <= 24 ? 7.0 : 6.0,
-                              .colour = count <= most_numbered_rois ? roi_colour(i) : ink_white,
-                              .anchor = 0.5,
-                              .bold = true,
-                              .outlined = true};
+        const TextStyle style{
+            .size = count <= 24 ? 7.0 : 6.0,
+            .colour = count <= most_numbered_rois ? shade_of(roi_colour(i), 255) : ink_white,
+            .anchor = 0.5,
+            .bold = true,
+            .outlined = true};
         const std::string text = std::to_string(i + 1);
         if (const auto at = places.take(i, {canvas.width_of(text, style) + 1.5, style.size}, needed))
             canvas.text(text, *at, style);

@@ -15,15 +15,18 @@ constexpr auto roi_colours =
                         {240, 152, 168}, {88, 192, 192},  {160, 104, 152}, {8, 144, 8},    {24, 120, 240},
                         {200, 120, 112}, {248, 128, 240}, {104, 128, 184}, {128, 152, 8},  {248, 96, 120}});
 
+/// Nearly halfway to this level of grey.
+constexpr Rgb shade_of(Rgb colour, int grey) {
+    const auto mixed = [grey](int level) { return static_cast<std::uint8_t>((11 * level + 9 * grey) / 20); };
+    return {mixed(colour.r), mixed(colour.g), mixed(colour.b)};
+}
+
 /// For the ROI at this place in the list, wherever it is drawn. In a merge, the traces of the later channels
 /// get a darker, a lighter and a greyer shade of it.
 constexpr Rgb roi_colour(std::size_t index, std::size_t channel = 0) {
     const Rgb own = roi_colours[index % roi_colours.size()];
-    if (channel == 0) return own;
     constexpr std::array greys{30, 235, 128};
-    const int grey = greys[(channel - 1) % greys.size()];
-    const auto mixed = [grey](int level) { return static_cast<std::uint8_t>((11 * level + 9 * grey) / 20); };
-    return {mixed(own.r), mixed(own.g), mixed(own.b)};
+    return channel == 0 ? own : shade_of(own, greys[(channel - 1) % greys.size()]);
 }
 
 }  // namespace ringscope

@@ -65,12 +65,13 @@ void TimeAxis::draw_labels(Canvas& canvas, const PageScale& x, double bottom) co
     }
 }
 
-void draw_value_axis(Canvas& canvas, const PageScale& y, double right, std::string_view title) {
+void draw_value_axis(Canvas& canvas, const PageScale& y, double right, const std::vector<double>& ticks,
+                     std::string_view title) {
     const double length = y.page.lo - y.page.hi;
     const TextStyle numbers{.size = 6.5, .anchor = 1};
     canvas.line({right, y.page.lo}, {right, y.page.hi}, {});
     double widest = 0;
-    for (const double tick : round_ticks(y.values, length > 80 ? 9 : 5)) {
+    for (const double tick : ticks) {
         canvas.line({right - figure_tick_length, y(tick)}, {right, y(tick)}, {});
         canvas.text(label_number(tick), {right - 4, y(tick)}, numbers);
         widest = std::max(widest, canvas.width_of(label_number(tick), numbers));

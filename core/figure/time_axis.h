@@ -44,6 +44,7 @@ private:
 };
 
 /// Ticks and numbers to the left of `right`, and the title left of them. `y.page` runs upwards.
-void draw_value_axis(Canvas& canvas, const PageScale& y, double right, std::string_view title);
+void draw_value_axis(Canvas& canvas, const PageScale& y, double right, const std::vector<double>& ticks,
+                     std::string_view title);
 
 }  // namespace ringscope

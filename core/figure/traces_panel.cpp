@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/figure/bars.h"
@@ -112,7 +113,8 @@ void TracesPanel::draw(Canvas& canvas, const Box& area) const {
     if (has_values) draw_scale_bars(canvas, x, y);
     if (is_alone && has_values) {
         const auto value_at = [&](double height) { return stack_.rows[0].median + height * stack_.step; };
-        draw_value_axis(canvas, {{value_at(y.values.lo), value_at(y.values.hi)}, y.page}, x.page.lo - 4,
+        const Range values{value_at(y.values.lo), value_at(y.values.hi)};
+        draw_value_axis(canvas, {values, y.page}, x.page.lo - 4, round_ticks(values, 9),
                         figure_.set.axis_label);
     }
     if (history_.has_shifts()) draw_shifts(canvas, x, bottom + room_for_time_bar);
@@ -128,8 +130,8 @@ void TracesPanel::draw_title(Canvas& canvas, const Box& area) const {
         canvas.dot({right, y + 0.3}, event_dot_radius, ink_black);
     }
     std::string title = figure_.set.axis_label;
-    if (stacked_.size() == 1) title = label_of(0);
-    if (needs_heat_map())
+    if (stacked_.size() == 1) title = figure_.rois.empty() ? "The whole frame" : label_of(0);
+    if (!stacks_all())
         title += fmt::format(", the {} most active of {}", stacked_.size(), figure_.owners.size());
     canvas.text(title, {area.min.x, y}, {.size = 8, .bold = true, .most_width = right - 6 - area.min.x});
 }
@@ -154,7 +156,7 @@ void TracesPanel::draw_row(Canvas& canvas, std::size_t row, const PageScale& x, 
 
 void TracesPanel::draw_scale_bars(Canvas& canvas, const PageScale& x, const PageScale& y) const {
     const double points_per_value = (y(0) - y(1)) / stack_.step;
-    const double value = round_length(36 / points_per_value);
+    const double value = round_length(std::min(36 / points_per_value, 3 * stack_.step));
     const Vertex corner{x.page.hi + 6, y.page.lo + 5};
     const double top = corner.y - value * points_per_value;
     canvas.fill({{corner.x - 1, top}, corner}, ink_black);
@@ -174,8 +176,9 @@ void TracesPanel::draw_shifts(Canvas& canvas, const PageScale& x, double top) co
         const Range range = range_of(line).value_or(Range{});
         furthest = std::max({furthest, -range.lo, range.hi});
     }
+    furthest = std::ceil(furthest);
     const PageScale y{{-furthest, furthest}, {top + figure_shifts_height - 5, top + 7}};
-    draw_value_axis(canvas, y, x.page.lo - 4, "Shift (px)");
+    draw_value_axis(canvas, y, x.page.lo - 4, {-furthest, 0, furthest}, "Shift (px)");
     time_.draw_markers(canvas, x, {y.page.hi, y.page.lo}, ink_grey);
     double left = x.page.lo + 2;
     const auto legend = [&](std::string_view text, Rgb colour) {
@@ -197,9 +200,9 @@ void TracesPanel::draw_shifts(Canvas& canvas, const PageScale& x, double top) co
 
 void TracesPanel::draw_heat_map(Canvas& canvas, const Box& area) const {
     const std::size_t count = figure_.owners.size();
-    canvas.text(fmt::format("All {} traces", count), {area.min.x, area.min.y + 5}, {.size = 8, .bold = true});
-    const Box map{{area.min.x + 30, area.min.y + figure_title_height},
-                  {area.max.x - 76, area.max.y - TimeAxis::height - 2}};
+    const double top = area.min.y + colour_bar_height(TextStyle{}.size) + 2;
+    canvas.text(fmt::format("All {} traces", count), {area.min.x, top - 8}, {.size = 8, .bold = true});
+    const Box map{{area.min.x + 28, top}, {area.max.x, area.max.y - TimeAxis::height - 2}};
     std::vector<std::size_t> columns(count);
     std::iota(columns.begin(), columns.end(), 0);
     const auto printed = [](double points) { return static_cast<int>(points * Canvas::png_dpi / 72); };
@@ -223,8 +226,7 @@ void TracesPanel::draw_heat_map(Canvas& canvas, const Box& area) const {
     }
     canvas.text("ROI", {area.min.x + 4, (map.min.y + map.max.y) / 2}, {.anchor = 0.5, .upright = true});
     const std::string label = figure_.set.axis_label + (figure_.traces_share_zero ? "" : " − median");
-    draw_colour_bar(canvas, {map.max.x + 8, area.max.x}, map.min.y - 2, {heat.colours, heat.range, label},
-                    {});
+    draw_colour_bar(canvas, {area.max.x - 90, area.max.x}, area.min.y, {heat.colours, heat.range, label}, {});
 }
 
 }  // namespace ringscope

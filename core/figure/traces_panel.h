@@ -9,12 +9,11 @@
 namespace ringscope {
 
 /// The right part of a figure: stacked traces with their scale bars, events and markers, and the shifts.
-/// Of more traces than can be stacked it has the most active, and a heat map then has them all.
+/// Of more traces than can be stacked it has the most active. A heat map has them all.
 class TracesPanel {
 public:
     static constexpr std::size_t most_stacked = 64;
     static constexpr std::size_t stacked_of_many = 24;
-    static constexpr double heat_map_height = 170;
 
     explicit TracesPanel(const Figure& figure);
 
@@ -22,7 +21,7 @@ public:
     std::set<std::size_t> stacked_rois() const;
     void draw(Canvas& canvas, const Box& area) const;
 
-    bool needs_heat_map() const { return stacked_.size() < figure_.owners.size(); }
+    bool stacks_all() const { return stacked_.size() == figure_.owners.size(); }
     void draw_heat_map(Canvas& canvas, const Box& area) const;
 
 private:
