@@ -13,7 +13,7 @@ namespace ringscope::gpu {
 namespace {
 
 UploadPlan upload_plan(const Job& job, const Route& route) {
-    return {job.recipe.source, job.recipe.crop, route.crop_copy,
+    return {job.recipe.source, job.recipe.uploaded_crop(), route.crop_copy,
             static_cast<std::size_t>(job.capture_slots + Pipeline::max_in_flight),
             raw_frames_needed(job.recipe) + Pipeline::max_in_flight};
 }
@@ -34,7 +34,7 @@ StageTimes times_before_output(const StageLogs& logs, const FrameStamp& stamp) {
 }
 
 bool same_frames(const Recipe& a, const Recipe& b) {
-    return a.source == b.source && a.crop == b.crop;
+    return a.source == b.source && a.uploaded_crop() == b.uploaded_crop();
 }
 
 bool same_strategies(const TransferSettings& a, const TransferSettings& b) {
@@ -42,8 +42,8 @@ bool same_strategies(const TransferSettings& a, const TransferSettings& b) {
 }
 
 /// A long window may fill the device, so the old one goes first. After that there is no last job to keep.
-void replace_chain(std::optional<Chain>& chain, Device& device, const Recipe& recipe,
-                   const cl::Buffer& reference) try {
+void replace_chain(std::optional<SetChain>& chain, Device& device, const Recipe& recipe,
+                   const References& reference) try {
     chain.reset();
     chain.emplace(device, recipe, reference);
 } catch (const std::runtime_error& error) {
@@ -99,16 +99,15 @@ void DevicePipeline::rebuild_parts(const Job& job, const Route& route, Device& d
     const UploadPlan plan = upload_plan(job, route);
     const PictureLayout layout(job);
 
-    auto ring = new_ring ? std::make_shared<DeviceRing>(device, job.recipe.cropped_format()) : ring_;
+    auto ring = new_ring ? std::make_shared<DeviceRing>(device, job.recipe.uploaded_format()) : ring_;
     Upload& upload = transfers_.upload(route.upload, device, ring, plan);
     Output& output = transfers_.output(route.output, device, layout.bytes);
-    const cl::Buffer reference = new_recipe ? read_reference(device, job.recipe) : cl::Buffer();
-    auto presenter = new_recipe ? std::make_unique<Presenter>(device, job.recipe) : nullptr;
+    const References reference = new_recipe ? read_reference(device, job.recipe) : References();
+    auto presenter = new_recipe ? make_set_presenter(device, job.recipe) : nullptr;
     (presenter ? presenter : presenter_)->configure(job, route);
 
     if (new_recipe) {
         history_.clear();
-        planes_ = {};
         history_length_ = raw_frames_needed(job.recipe);
         replace_chain(chain_, device, job.recipe, reference);
     } else if (&upload != upload_ && upload_->lends_slots()) {
@@ -156,13 +155,12 @@ void DevicePipeline::move_history_to_ring() {
     device_->compute_queue().finish();
     // These planes are the raw frames themselves, and finding them again queues nothing.
     EventLog unused;
-    if (job_->recipe.keeps_type() && !history_.empty()) run_steps(unused);
+    if (job_->recipe.keeps_type() && !job_->recipe.merges() && !history_.empty()) run_steps(unused);
 }
 
 void DevicePipeline::restart_history() try {
     if (!job_) return;
     history_.clear();
-    planes_ = {};
     chain_->restart_history();
     upload_->recycle(true);
 } catch (const cl::Error& error) {
@@ -240,22 +238,23 @@ bool DevicePipeline::kernel_can_fetch() const {
 }
 
 void DevicePipeline::run_steps(EventLog& log) {
-    planes_ = chain_->run(job_->recipe.source.pixel.type, {history_, stamp_, log});
+    chain_->run(job_->recipe.source.pixel.type, {history_, stamp_, log});
 }
 
 void DevicePipeline::present(const Extras& extras, Flight& flight) {
     Picture& picture = flight.result.picture;
     StageLogs& logs = flight.logs;
     const cl::Buffer& image = output_->begin(picture, logs.output);
-    presenter_->render(history_, planes_, image, extras, flight);
+    presenter_->render(history_, *chain_, image, extras, flight);
     const cl::Event rendered = logs.rendered();
     flight.wants_rendered = extras.rendered;
     if (extras.rendered && picture.gl_buffer)
         flight.rendered.download(*device_, image, layout_->bytes, logs.reads);
-    presenter_->measure(planes_, extras, flight);
+    presenter_->measure(*chain_, extras, flight);
+    const Planes& matched = chain_->planes().front();
     if (job_->recipe.motion)
-        flight.shift.download(*device_, planes_.shift, sizeof(kernels::Match), logs.reads);
-    flight.result.measurements.template_pending = planes_.template_pending;
+        flight.shift.download(*device_, matched.shift, sizeof(kernels::Match), logs.reads);
+    flight.result.measurements.template_pending = matched.template_pending;
     output_->download(picture, rendered, logs.output);
     device_->compute_queue().flush();
 }

@@ -8,7 +8,7 @@
 #include "gpu/device/device_set.h"
 #include "gpu/flight.h"
 #include "gpu/present/presenter.h"
-#include "gpu/steps/chain.h"
+#include "gpu/present/set_presenter.h"
 #include "gpu/transfer/transfer_cache.h"
 
 namespace ringscope::gpu {
@@ -27,6 +27,7 @@ public:
     void upload_template(const ImageView& image) override;
     void retake_contrast() override;
     std::optional<FrameResult> redraw(const Extras& extras) override;
+    std::vector<Shift> match_channels(const Job& job, const Image& set, int max_shift_px) override;
     std::vector<RouteTrial> compare_routes(const TrialProgress& progress) override;
 
     std::shared_ptr<SlotPool> slots() const override { return upload_->slots(); }
@@ -61,11 +62,10 @@ private:
     TransferCache transfers_;
     Upload* upload_ = nullptr;
     Output* output_ = nullptr;
-    std::optional<Chain> chain_;
-    std::unique_ptr<Presenter> presenter_;
+    std::optional<SetChain> chain_;
+    std::unique_ptr<SetPresenter> presenter_;
     RawHistory history_;
     std::size_t history_length_ = 0;
-    Planes planes_;  ///< Of the newest frame.
     FrameStamp stamp_;
     std::vector<std::byte> packed_;
     std::array<Flight, max_in_flight> flights_;

@@ -7,13 +7,13 @@
 namespace ringscope::gpu {
 
 void DevicePipeline::restart_template() try {
-    if (job_) chain_->restart_template();
+    if (job_) chain_->first().restart_template();
 } catch (const cl::Error& error) {
     throw device_error(error);
 }
 
 Image DevicePipeline::download_template() try {
-    return chain_->download_template();
+    return chain_->first().download_template();
 } catch (const cl::Error& error) {
     throw device_error(error);
 }
@@ -24,11 +24,11 @@ void DevicePipeline::upload_template(const ImageView& image) try {
         throw Error("The saved template differs from the frames in size or type.");
     if (recipe.reference.frames && !recipe.aligns_reference()) {
         // The reference was moved onto the template that the file's first frames make.
-        const cl::Buffer reference = read_reference(*device_, recipe, &image);
+        const References reference = read_reference(*device_, recipe, &image);
         restart_history();
         chain_.emplace(*device_, recipe, reference);
     }
-    chain_->upload_template(image);
+    chain_->first().upload_template(image);
 } catch (const cl::Error& error) {
     throw device_error(error);
 }

@@ -19,6 +19,9 @@ struct StageLogs {
 
     /// The last kernel that writes the picture; the counts are complete by then too.
     const cl::Event& rendered() const { return (lut.empty() ? operate : lut).last(); }
+    // Once a Presenter has rendered: where further kernels go that write the picture, or that measure.
+    EventLog& paints() { return lut.empty() ? operate : lut; }
+    EventLog& measures() { return histogram.empty() ? operate : histogram; }
 };
 
 /// One frame between submit and its result. The pipeline has a fixed number, and reuses their memory.
@@ -37,6 +40,9 @@ struct Flight {  // NOLINT(bugprone-exception-escape): as for Uploaded
     Readback values;
     Readback rendered;
     Readback shift;
+
+    std::vector<Flight> channels;  ///< With several, what is read back for each.
+    std::vector<std::byte> merged_values;
 };
 
 }  // namespace ringscope::gpu

@@ -6,7 +6,7 @@
 
 #include "core/recording/frame_store.h"
 #include "gpu/present/presenter.h"
-#include "gpu/steps/chain.h"
+#include "gpu/steps/set_chain.h"
 #include "gpu/transfer/output.h"
 
 namespace ringscope::gpu {
@@ -21,18 +21,22 @@ struct JobMemory {
 
 JobMemory memory_of(const Job& job, const DeviceInfo& device) {
     const Recipe& recipe = job.recipe;
-    const DeviceMemory steps = chain_memory(recipe);
+    const DeviceMemory steps = SetChain::memory_of(recipe);
     const std::size_t slot_bytes = buffer_bytes(recipe.source);
     const std::size_t values_bytes = buffer_bytes(recipe.result_format());
     const std::size_t picture_bytes = PictureLayout(job).bytes;
     const std::size_t ring_bytes =
-        (raw_frames_needed(recipe) + Pipeline::max_in_flight) * buffer_bytes(recipe.cropped_format());
+        (raw_frames_needed(recipe) + Pipeline::max_in_flight) * buffer_bytes(recipe.uploaded_format());
     // Slots that are themselves the ring need a second one during a switch.
-    const std::size_t second_ring_bytes = device.shares_memory && !recipe.crop ? ring_bytes : 0;
+    const std::size_t second_ring_bytes = device.shares_memory && !recipe.uploaded_crop() ? ring_bytes : 0;
     const std::size_t transfer_bytes =
         (job.capture_slots + Pipeline::max_in_flight) * slot_bytes + Output::picture_count * picture_bytes;
+    // Each channel of a merge has its own values and picture, and a ratio may have one to dim.
+    const std::size_t channels = recipe.channel_count();
+    const std::size_t presented_bytes =
+        channels == 1 ? values_bytes : channels * (values_bytes + picture_bytes);
     const std::size_t total =
-        ring_bytes + second_ring_bytes + transfer_bytes + steps.total_bytes + values_bytes;
+        ring_bytes + second_ring_bytes + transfer_bytes + steps.total_bytes + presented_bytes;
     return {.largest_buffer_bytes =
                 std::max({steps.largest_buffer_bytes, slot_bytes, values_bytes, picture_bytes}),
             .total_bytes = total,

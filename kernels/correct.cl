@@ -28,9 +28,10 @@ INLINE Lanes corrected_at(global const uchar* raw, uint type, const uint* corner
 }
 
 // `shrink` is a power of two that keeps the sum of a block from overflowing.
-KERNEL void correct(global const uchar* restrict raw, uint type, uint raw_width,
+KERNEL void correct(global const uchar* restrict frame, uint raw_offset, uint type, uint raw_width,
                     global const Lanes* restrict dark, float offset, global const Lanes* restrict gain,
                     uint bin, float shrink, uint pixels, global Lanes* restrict result) {
+    global const uchar* const raw = frame + raw_offset;
     if (bin == 1) {
         FOR_EACH_LANES(i, pixels) {
             if (dark) PREFETCH_AHEAD(dark + i);

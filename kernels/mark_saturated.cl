@@ -7,8 +7,10 @@ INLINE bool is_saturated(global const uchar* raw, uint type, uint pixel, float l
     return raw[3 * pixel] >= level || raw[3 * pixel + 1] >= level || raw[3 * pixel + 2] >= level;
 }
 
-KERNEL void mark_saturated(global const uchar* restrict raw, uint type, uint raw_width, uint bin, float level,
-                           uint colour, uint pixels, global uchar* restrict image, uint image_offset) {
+KERNEL void mark_saturated(global const uchar* restrict frame, uint raw_offset, uint type, uint raw_width,
+                           uint bin, float level, uint colour, uint pixels, global uchar* restrict image,
+                           uint image_offset) {
+    global const uchar* const raw = frame + raw_offset;
     const uint width = raw_width / bin;
     FOR_EACH(i, pixels) {
         const uint corner = bin == 1 ? i : (i / width * raw_width + i % width) * bin;

@@ -6,6 +6,7 @@
 
 #include "core/replay/as_recorded.h"
 #include "core/settings/option_table.h"
+#include "core/settings/per_channel.h"
 #include "core/settings/rois_following.h"
 #include "ui/widgets/form.h"
 
@@ -86,6 +87,10 @@ void LiveModel::edit(const std::function<void(Settings&)>& change) {
     Settings changed = settings_;
     const auto change_all_frames = [&] {
         change(changed);
+        const int channels = settings_.source.channel_count();
+        if (channels > 1 && changed.source.channel_count() != channels &&
+            changed.process == settings_.process)
+            forget_channels(changed);
         changed = with_edits(settings_, with_rois_following(settings_, changed));
     };
     if (attempt(change_all_frames)) set_settings(changed);

@@ -72,9 +72,15 @@ void warn_of_doubtful_options(const Options& options, const Settings& settings, 
     warn_unless(operation.uses_reference, "reference");
     warn_unless(operation.parameter.has_value(), "window");
     for (const char* name : {"max-shift", "template"}) {
-        if (options.gives(name) && !corrects_motion(settings))
+        const bool limits_alignment = settings.process.alignment && std::string_view(name) == "max-shift";
+        if (options.gives(name) && !corrects_motion(settings) && !limits_alignment)
             console.add(
                 {Notice::Level::warning, fmt::format("--{} has no effect without --motion rigid.", name)});
+    }
+    for (const char* name : {"ratio-floor", "ratio-brightness"}) {
+        if (options.gives(name) && settings.process.combination != Combination::ratio)
+            console.add(
+                {Notice::Level::warning, fmt::format("--{} has no effect without --combine ratio.", name)});
     }
     if (!options.rois_notice.empty()) console.add({Notice::Level::warning, options.rois_notice});
 }

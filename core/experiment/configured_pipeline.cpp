@@ -43,6 +43,7 @@ void ConfiguredPipeline::configure(const Settings& settings, int capture_slots) 
     BuiltJob built = builder_.build(settings, in_force_.source);
     built.job.capture_slots = capture_slots;
     if (!pipeline_) pipeline_ = shared_.setup.make_pipeline();
+    aligner_.align(built, settings, *pipeline_);
     pipeline_->configure(built.job);
     ready_ = true;
     in_force_.settings = settings;
@@ -58,6 +59,9 @@ void ConfiguredPipeline::configure(const Settings& settings, int capture_slots) 
         facts.status.route = in_force_.route;
         if (settings.replay) settings.replay->add_markers_to(facts.status.markers);
         facts.status.colours = with_gamma(built.job.colours, built.job.display.gamma);
+        facts.status.merged_colours = built.job.merged_colours;
+        for (ColourMap& colours : facts.status.merged_colours)
+            colours = with_gamma(colours, built.job.display.gamma);
     });
     cautions_.configure(built.job.recipe, trace_rois(settings));
     motion_cautions_.configure(built.job, settings.rois);

@@ -2,6 +2,7 @@
 
 #include "core/experiment/shared_state.h"
 #include "core/pipeline/caution_finder.h"
+#include "core/pipeline/channel_aligner.h"
 #include "core/pipeline/motion_cautions.h"
 
 namespace ringscope {
@@ -26,6 +27,9 @@ public:
     /// The next apply makes a new pipeline.
     void discard();
 
+    /// Returns whether `--align auto` has kept this raw frame, which the next apply measures.
+    bool offer_for_alignment(const ImageView& frame) { return aligner_.take_if_wanted(frame); }
+
     /// For the cautions: call the first after the sinks have made their wishes, and the second with the
     /// result.
     void add_wishes(Extras& extras) const { cautions_.add_wishes(extras); }
@@ -46,6 +50,7 @@ private:
 
     SharedState& shared_;
     JobBuilder builder_;
+    ChannelAligner aligner_;
     std::unique_ptr<Pipeline> pipeline_;
     bool ready_ = false;
     Provenance in_force_;

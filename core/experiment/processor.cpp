@@ -54,6 +54,8 @@ void Processor::submit(CapturedFrame captured) {
     if (format_changed) configure(Settings(pipeline_.in_force().settings), true);
     if (!pipeline_.is_ready()) return capture_->frames()->count_drop(stamp.number);
     if (!prepare_for(stamp) || skip_if_repeated(captured.frame)) return;
+    if (pipeline_.offer_for_alignment({source_->format, captured.frame.slot.bytes()}))
+        configure(Settings(pipeline_.in_force().settings), false, true);
 
     Extras extras;
     if (stamp.use != FrameUse::history) {

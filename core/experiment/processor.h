@@ -63,7 +63,7 @@ private:
     void reach_end(const SourceEnd& end);
     Clock::duration rest();
     Clock::duration until_next_frame() const;
-    /// With `is_replayed`, the settings change because the file has reached their frame.
+    /// With `is_replayed`, the job changes because the source has reached a frame, and not at a request.
     void configure(const Settings& settings, bool history_begins, bool is_replayed = false);
     void publish();
 

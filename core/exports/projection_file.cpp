@@ -13,7 +13,8 @@ void save_projection(const OutputPath& path, bool overwrite, const Projections& 
     pages.reserve(projections.channels.size());
     for (std::size_t channel = 0; channel < projections.channels.size(); ++channel)
         pages.push_back(projections.of(kind, channel).view());
-    const StackScale scale{result_pixel_size_um(provenance), std::nullopt, provenance.source.pixel_aspect};
+    const StackScale scale{result_pixel_size_um(provenance), std::nullopt, provenance.source.pixel_aspect,
+                           static_cast<int>(pages.size())};
     TiffPart tiff(path, overwrite, pages.at(0).format, scale, {});
     tiff.append(pages);
     tiff.file().sync();

@@ -8,6 +8,7 @@
 #include "core/files/output_file.h"
 #include "core/files/stack_files.h"
 #include "core/replay/replay.h"
+#include "core/settings/per_channel.h"
 #include "core/settings/settings_json.h"
 #include "core/sources/camera_settings.h"
 #include "core/sources/channels/phase_doubt.h"
@@ -56,6 +57,11 @@ nlohmann::ordered_json applied_document(const Recipe& recipe) {
         applied["template"] =
             motion->template_image ? "image" : "first:" + std::to_string(motion->template_frames);
     }
+    for (std::size_t channel = 1; channel < recipe.alignment.size(); ++channel) {
+        const ChannelShift& shift = recipe.alignment[channel];
+        applied["align"].push_back({{"channel", channel}, {"dx", shift.dx}, {"dy", shift.dy}});
+    }
+    if (recipe.channel_count() > 1) applied["combine"] = name_in(combinations, recipe.combination);
     return applied;
 }
 

@@ -12,6 +12,7 @@
 namespace ringscope {
 
 std::string_view channel_name(const Measurements& frame, std::size_t channel) {
+    if (!frame.merged.empty()) return std::string_view("0123").substr(channel, 1);
     return frame.channels.size() == 1 ? "grey" : std::string_view("rgb").substr(channel, 1);
 }
 

@@ -109,7 +109,9 @@ TiffPart::TiffPart(const OutputPath& path, bool overwrite, const FrameFormat& fo
 std::string TiffPart::description(bool with_count) const {
     // There is no `images=`: it would make ImageJ ignore the directories and read the pixels as one block.
     std::string text = "ImageJ=1.11a" + mark_.description_line();
-    if (with_count) text += fmt::format("\nframes={}", pages_);
+    if (calibration_.channels > 1)
+        text += fmt::format("\nchannels={}\nhyperstack=true\nmode=composite", calibration_.channels);
+    if (with_count) text += fmt::format("\nframes={}", pages_ / calibration_.channels);
     if (calibration_.pixel_size_um) text += "\nunit=micron";
     if (calibration_.frame_interval)
         text += fmt::format("\nfinterval={}", calibration_.frame_interval->count());
@@ -128,7 +130,8 @@ std::uint64_t TiffPart::stride_bytes() const {
 }
 
 std::size_t TiffPart::room(std::uint64_t limit_bytes) const {
-    return limit_bytes > file_.size() ? (limit_bytes - file_.size()) / stride_bytes() : 0;
+    const std::size_t pages = limit_bytes > file_.size() ? (limit_bytes - file_.size()) / stride_bytes() : 0;
+    return pages - pages % calibration_.channels;
 }
 
 void TiffPart::add_directory(std::uint32_t pixels_at, bool is_first, std::uint32_t next_at) {
@@ -176,10 +179,13 @@ void TiffPart::append(std::span<const ImageView> pages) {
     const auto entries = tiff_entries(format_, calibration_.pixel_size_um.has_value(), 0, is_first(last));
     link_at_ = directory_at(last) + tiff_directory_bytes(entries) - tiff_link_bytes;
     pages_ += std::ssize(pages);
+    // Unless the counts multiply to the pages, ImageJ ignores the channels, so they must not wait for the
+    // end.
+    if (calibration_.channels > 1) complete();
 }
 
 void TiffPart::complete() {
-    const std::string text = description(pages_ > 1);
+    const std::string text = description(pages_ > calibration_.channels);
     file_.patch(tiff_description_at, std::as_bytes(std::span(text)));
 }
 

@@ -18,6 +18,7 @@ struct StackScale {
     std::optional<double> pixel_size_um;
     std::optional<Seconds> frame_interval;
     double pixel_aspect = 1;  ///< A pixel's height over its width.
+    int channels = 1;         ///< Pages for each time point. They are always appended together.
 };
 
 /// One uncompressed multi-page TIFF that is valid at every instant: it gets its name with its first page, and
@@ -29,7 +30,7 @@ public:
     TiffPart(const OutputPath& path, bool overwrite, const FrameFormat& format, const StackScale& calibration,
              const StackMark& mark);
 
-    /// How many more pages keep the file within `limit_bytes`.
+    /// How many more pages, in whole time points, keep the file within `limit_bytes`.
     std::size_t room(std::uint64_t limit_bytes) const;
     /// All pages or none. Each has the format given at the start.
     void append(std::span<const ImageView> pages);

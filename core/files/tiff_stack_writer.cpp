@@ -20,7 +20,8 @@ std::size_t TiffStackWriter::append(std::span<const ImageView> pages) {
     }
     format_ = format;
     if (!part_ || part_->room(options_.part_bytes) == 0) begin_part();
-    const std::size_t count = std::clamp<std::size_t>(part_->room(options_.part_bytes), 1, pages.size());
+    const std::size_t count = std::clamp<std::size_t>(part_->room(options_.part_bytes),
+                                                      options_.calibration.channels, pages.size());
     part_->append(pages.first(count));
     return count;
 }

@@ -25,7 +25,7 @@ class TiffStackWriter {
 public:
     TiffStackWriter(OutputPath first, const StackOptions& options);
 
-    /// Appends as many of `pages` as fit into one part, at least one, and returns their number.
+    /// Appends as many of `pages` as fit into one part, at least one time point, and returns their number.
     std::size_t append(std::span<const ImageView> pages);
     /// Throws FileGone if any part is.
     void check_still_there();

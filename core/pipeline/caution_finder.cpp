@@ -63,7 +63,8 @@ std::string smoothing_caution(const Recipe& recipe) {
 }
 
 std::string dark_caution(const Recipe& recipe) {
-    const std::string_view bias = info_of(recipe.operation).bias;
+    const std::string_view bias =
+        recipe.divides() ? "the ratio is pulled towards 1" : info_of(recipe.operation).bias;
     if (bias.empty() || recipe.dark || recipe.offset || recipe.background) return {};
     return fmt::format("There is no dark frame or offset, so {}. Give --dark or --offset.", bias);
 }
@@ -109,14 +110,17 @@ void CautionFinder::configure(const Recipe& recipe, const std::vector<Roi>& rois
 void CautionFinder::start_on(const Recipe& recipe) {
     recipe_ = recipe;
     all_.clear();
-    set(Caution::dim_flat, flat_caution(recipe));
+    for (int channel = 0; channel < recipe.channel_count() && all_.empty(); ++channel)
+        set(Caution::dim_flat, flat_caution(recipe.channel(channel)));
     set(Caution::smoothed_speckle, smoothing_caution(recipe));
     set(Caution::no_dark, dark_caution(recipe));
     grid_.clear();
     const bool divides_by_baseline = info_of(recipe.operation).trace == TraceRule::relative_change;
-    if (!divides_by_baseline || (!recipe.dark && !recipe.offset)) return;
+    // The baseline is told from a result and its input, which a ratio and a regression do not allow.
+    if (!divides_by_baseline || (!recipe.dark && !recipe.offset) || recipe.divides() || recipe.regresses())
+        return;
     grid_ = baseline_grid(recipe.result_format().size);
-    near_zero_ = near_zero_level(recipe);
+    near_zero_ = near_zero_level(recipe.channel(0));
 }
 
 void CautionFinder::add_wishes(Extras& extras) const {

@@ -22,7 +22,8 @@ Picture HeldResult::picture() const {
 Measurements HeldResult::measurements(std::span<const Point> probes) const {
     Measurements probed = snapshot_.measurements;
     probed.probes.clear();
-    const ImageView values = snapshot_.values.view();
+    const std::vector<ImageView> channels = channels_in(snapshot_.values.view(), probed);
+    const ImageView& values = channels.front();
     const Size size = values.format.size;
     for (const Point at : probes) {
         if (at.x < 0 || at.y < 0 || at.x >= size.width || at.y >= size.height) continue;
@@ -32,6 +33,8 @@ Measurements HeldResult::measurements(std::span<const Point> probes) const {
         if (values.format.pixel.type == PixelType::rgb8) {
             std::ranges::copy(values.samples<std::uint8_t>().subspan(3 * pixel, 3), probe.result.begin());
         }
+        for (std::size_t channel = 0; channel < probed.merged.size(); ++channel)
+            probe.channels.push_back(static_cast<float>(channels[channel].grey(pixel)));
         probed.probes.push_back(probe);
     }
     return probed;

@@ -10,7 +10,7 @@ std::vector<ChosenStep> steps_after_correction(const Recipe& recipe) {
     const OperationInfo& operation = info_of(recipe.operation);
     const ChosenStep average{&average_step, static_cast<double>(recipe.average)};
     std::vector<ChosenStep> steps;
-    if (recipe.motion) steps.push_back({&match_step});
+    if (recipe.motion && !recipe.motion->follows_first_channel) steps.push_back({&match_step});
     if (recipe.moves_frames()) steps.push_back({&warp_step});
     if (recipe.moves_frames() && recipe.bin > 1) steps.push_back({&bin_step});
     if (recipe.background) steps.push_back({&background_step});
@@ -41,7 +41,8 @@ std::vector<ChosenStep> Recipe::steps() const {
 }
 
 bool Recipe::keeps_type() const {
-    if (corrects() || bin > 1) return false;
+    if (corrects() || bin > 1 || divides() || regresses()) return false;
+    if (merges() && source.pixel.type == PixelType::rgb8) return false;
     if (reference.image && reference.image->format.pixel.type != source.pixel.type) return false;
     if (reference.frames && source.pixel.type != PixelType::float32) return false;
     return std::ranges::none_of(steps_after_correction(*this), [](const ChosenStep& step) {

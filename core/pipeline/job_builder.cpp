@@ -12,21 +12,25 @@
 #include "core/rois/roi_mask.h"
 #include "core/settings/motion_settings.h"
 #include "core/settings/option_table.h"
+#include "core/settings/per_channel.h"
 #include "core/settings/value_text.h"
 #include "core/sources/formats/dataset_location.h"
 
 namespace ringscope {
 namespace {
 
-/// A dark, a flat, a template and a reference, for the job in force and for one that is being tried.
+/// A dark, a flat, a template and a reference for each channel, for the job in force and for one that is
+/// being tried.
 constexpr std::size_t cached_job_images = 8;
+constexpr std::int64_t sets_for_alignment = 30;
 
 void check_recipe_geometry(const Recipe& recipe) {
-    const Size frame = recipe.source.size;
+    const Size frame =
+        recipe.channel_areas.empty() ? recipe.source.size : recipe.channel_areas.front().size();
     if (const auto crop = recipe.crop;
         crop && (crop->width > frame.width - crop->x || crop->height > frame.height - crop->y)) {
-        throw Error(fmt::format("The crop {} does not lie inside the frame of {}.", value_text(*crop),
-                                value_text(frame)));
+        throw Error(fmt::format("The crop {} does not lie inside {} of {}.", value_text(*crop),
+                                recipe.channel_areas.empty() ? "the frame" : "a channel", value_text(frame)));
     }
     const Size cropped = recipe.cropped_format().size;
     if (recipe.bin > std::min(cropped.width, cropped.height)) {
@@ -68,15 +72,38 @@ void add_mask_notice(const std::vector<Roi>& rois, const Job& job, std::vector<s
                                   count > 1 ? fmt::format(", nor in {} more", count - 1) : ""));
 }
 
+void add_channel_notices(const Settings& settings, const Recipe& recipe, std::vector<std::string>& notices) {
+    const ProcessSettings& process = settings.process;
+    if (recipe.channel_count() == 1) {
+        if (process.combination != Combination::merge || process.alignment)
+            notices.emplace_back("There is one channel, so --combine and --align have no effect.");
+    } else if (!recipe.merges() && (!settings.display.ranges.empty() || !settings.display.luts.empty())) {
+        notices.emplace_back(
+            "These channels make one picture, so the last value of --range and of --lut holds.");
+    }
+}
+
+void add_display(const Settings& settings, Job& job) {
+    job.display = job.recipe.merges() ? settings.display : display_of(settings, 0);
+    job.colours = colours_of(settings, 0);
+    for (int channel = 0; job.recipe.merges() && channel < job.recipe.channel_count(); ++channel)
+        job.merged_colours.push_back(colours_of(settings, channel));
+}
+
+SourceSettings image_beside(const SourceSettings& source, const std::string& file) {
+    return {.location = file, .channel = source.channel, .position = source.position, .plane = source.plane};
+}
+
 }  // namespace
 
 BuiltJob JobBuilder::build(const Settings& settings, const SourceInfo& source) {
     check_settings(settings);
     notices_ = settings.replay ? settings.replay->notices() : std::vector<std::string>();
-    Job job{
-        .recipe = recipe_for(settings, source), .display = settings.display, .transfer = settings.transfer};
-    const char* default_map = info_of(job.recipe.operation).is_signed ? "diverging" : "grey";
-    job.colours = load_colour_map(settings.display.lut.empty() ? default_map : settings.display.lut);
+    channels_ = std::max<std::size_t>(source.channel_areas.size(), 1);
+    if (channels_ > 1) check_channel_count(settings, static_cast<int>(channels_));
+    Job job{.recipe = recipe_for(settings, source), .transfer = settings.transfer};
+    add_display(settings, job);
+    add_channel_notices(settings, job.recipe, notices_);
     job.masks = masks_for(settings.rois, job.recipe.result_format().size);
     job.goal = source.live ? RouteGoal::latency : RouteGoal::throughput;
     if (source.live) job.follow_interval = Seconds(0.25);
@@ -86,20 +113,20 @@ BuiltJob JobBuilder::build(const Settings& settings, const SourceInfo& source) {
     add_saturation_notice(settings.display.saturation, source, notices_);
     add_mask_notice(settings.rois, job, notices_);
     trace_masks_.add_to(job, mask_size_, settings, source, notices_);
-    return {std::move(job), std::exchange(notices_, {})};
+    const bool is_measured = !job.recipe.alignment.empty() && settings.process.alignment->typed.empty();
+    SharedImage first_sets = is_measured && source.seekable ? mean_of_first_sets(settings.source) : nullptr;
+    return {std::move(job), std::exchange(notices_, {}), std::move(first_sets)};
 }
 
 Recipe JobBuilder::recipe_for(const Settings& settings, const SourceInfo& source) {
-    const ProcessSettings& process = settings.process;
-    const Size size = source.format.size;
-    Recipe recipe = outline_of(process, source);
+    Recipe recipe = outline_of(settings.process, source);
     check_recipe_geometry(recipe);
-    if (!process.dark_file.empty())
-        recipe.dark = image_file(process.dark_file, "dark frame", true, settings, size).image;
-    if (!process.flat_file.empty())
-        recipe.flat = image_file(process.flat_file, "flat field", true, settings, size).image;
-    if (const std::string file = template_file(process); recipe.motion && !file.empty())
-        recipe.motion->template_image = image_file(file, "template", true, settings, size).image;
+    recipe.dark =
+        mean_image([](const ProcessSettings& own) { return own.dark_file; }, "dark frame", settings, recipe);
+    recipe.flat =
+        mean_image([](const ProcessSettings& own) { return own.flat_file; }, "flat field", settings, recipe);
+    if (recipe.motion)
+        recipe.motion->template_image = mean_image(template_file, "template", settings, recipe);
     if (recipe.reference.kind == Reference::Kind::image) recipe.reference = reference_for(settings, source);
     return recipe;
 }
@@ -107,7 +134,10 @@ Recipe JobBuilder::recipe_for(const Settings& settings, const SourceInfo& source
 Reference JobBuilder::reference_for(const Settings& settings, const SourceInfo& source) {
     const ReferenceSettings& wanted = settings.process.reference.value();
     if (wanted.kind == ReferenceSettings::Kind::file) {
-        const LoadedFile file = image_file(wanted.file, "reference", false, settings, source.format.size);
+        SourceSettings where = image_beside(settings.source, wanted.file);
+        if (channels_ > 1)
+            where.channels = settings.source.channels.value_or(ChannelLayout{.listed = {0, 1}});
+        const LoadedFile file = image_file(where, "reference", false, source.format.size);
         return {file.image ? Reference::Kind::image : Reference::Kind::frames, 1, file.image, file.frames};
     }
     if (source.live) {
@@ -128,24 +158,48 @@ Reference JobBuilder::reference_for(const Settings& settings, const SourceInfo& 
     return {.kind = Reference::Kind::frames, .frames = range.frames};
 }
 
-LoadedFile JobBuilder::image_file(const std::string& file, std::string_view what, bool as_mean,
-                                  const Settings& settings, Size size) {
-    const std::string cannot_use = fmt::format("Cannot use {} as the {}. ", file, what);
-    const SourceSettings where{.location = file,
-                               .channel = settings.source.channel,
-                               .position = settings.source.position,
-                               .plane = settings.source.plane};
-    const FileOpener open = image_file_opener(
-        [opener = open_, stop = stop_](const SourceSettings& at) { return opener(at, stop); }, where);
+SharedImage JobBuilder::mean_image(std::string (*file_of)(const ProcessSettings&), std::string_view what,
+                                   const Settings& settings, const Recipe& recipe) {
+    const std::string file = file_of(settings.process);
+    const Size size = recipe.source.size;
+    if (file.empty()) return nullptr;
+    if (channels_ == 1) return image_file(image_beside(settings.source, file), what, true, size).image;
+    std::vector<SharedImage> parts;
+    for (int channel = 0; channel < recipe.channel_count(); ++channel) {
+        SourceSettings where = image_beside(settings.source, file_of(of_channel(settings.process, channel)));
+        where.channel = file_channel_for(settings, channel);
+        parts.push_back(image_file(where, what, true, size, recipe.channel_areas.front().size()).image);
+    }
+    return set_images_.composed(parts, recipe);
+}
+
+SharedImage JobBuilder::mean_of_first_sets(SourceSettings source) {
+    source.frames = sets_for_alignment;
+    source.pixel_size_um.reset();
+    const FileOpener open = [&] { return open_(source, stop_); };
+    return cached({.source = source, .as_mean = true}, [&] { return load_mean(open, stop_); }).image;
+}
+
+LoadedFile JobBuilder::image_file(const SourceSettings& where, std::string_view what, bool as_mean, Size size,
+                                  std::optional<Size> channel_size) {
+    const std::string cannot_use = fmt::format("Cannot use {} as the {}. ", where.location, what);
+    const auto open_at = [opener = open_, stop = stop_](const SourceSettings& at) {
+        return opener(at, stop);
+    };
+    const FileOpener open =
+        where.channels ? set_file_opener(open_at, where, size) : image_file_opener(open_at, where);
     try {
         LoadedFile loaded = cached({.source = where, .as_mean = as_mean}, [&] {
             return as_mean ? load_mean(open, stop_) : load_stack(open, cannot_use, stop_);
         });
-        for (const std::string& text : loaded.notices)
-            notices_.push_back(fmt::format("The {}: {}", what, text));
-        if (loaded.size == size) return loaded;
-        throw Error(fmt::format("It is {}, and the frames are {} before any crop.", value_text(loaded.size),
-                                value_text(size)));
+        for (const std::string& text : loaded.notices) {
+            std::string notice = fmt::format("The {}: {}", what, text);
+            if (std::ranges::count(notices_, notice) == 0) notices_.push_back(std::move(notice));
+        }
+        if (loaded.size == size || loaded.size == channel_size) return loaded;
+        throw Error(fmt::format("It is {}, and the {} are {} before any crop.", value_text(loaded.size),
+                                channel_size ? "channels" : "frames",
+                                value_text(channel_size.value_or(size))));
     } catch (const Error& error) {
         throw Error(cannot_use + error.what());
     }
@@ -159,7 +213,7 @@ LoadedFile JobBuilder::cached(Origin origin, const std::function<LoadedFile()>& 
         images_.splice(images_.begin(), images_, found);
     } else {
         images_.push_front({origin, load()});
-        if (images_.size() > cached_job_images) images_.pop_back();
+        while (images_.size() > cached_job_images * channels_) images_.pop_back();
     }
     return images_.front().file;
 }

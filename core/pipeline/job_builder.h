@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/pipeline/channel_images.h"
 #include "core/pipeline/image_files.h"
 #include "core/pipeline/trace_masks.h"
 
@@ -17,6 +18,7 @@ using SourceOpener = std::function<std::unique_ptr<Source>(const SourceSettings&
 struct BuiltJob {
     Job job;
     std::vector<std::string> notices;  ///< What the user should know about these settings on this source.
+    SharedImage first_sets;  ///< For `--align auto` on a file: the mean of its first sets of channels.
 };
 
 /// Makes jobs from settings. It keeps what it has loaded, so that an unchanged file keeps its address and
@@ -52,15 +54,22 @@ private:
     Recipe recipe_for(const Settings& settings, const SourceInfo& source);
     /// For a reference that is a file or `frames:A-B`.
     Reference reference_for(const Settings& settings, const SourceInfo& source);
-    /// `what` names the file in messages. With `as_mean`, a stack gives one image.
-    LoadedFile image_file(const std::string& file, std::string_view what, bool as_mean,
-                          const Settings& settings, Size size);
+    /// The dark, flat or template that `file_of` names, of the source's size; null if it names none.
+    SharedImage mean_image(std::string (*file_of)(const ProcessSettings&), std::string_view what,
+                           const Settings& settings, const Recipe& recipe);
+    /// `what` names the file in messages. With `as_mean`, a stack gives one image. It must have the size of
+    /// the frames, or that of a channel if one is given.
+    LoadedFile image_file(const SourceSettings& where, std::string_view what, bool as_mean, Size size,
+                          std::optional<Size> channel_size = {});
+    SharedImage mean_of_first_sets(SourceSettings source);
     LoadedFile cached(Origin origin, const std::function<LoadedFile()>& load);
     std::vector<RoiMask> masks_for(const std::vector<Roi>& rois, Size size);
 
     SourceOpener open_;
     std::stop_token stop_;
     std::list<Loaded> images_;  ///< The most recently used first.
+    std::size_t channels_ = 1;
+    SetImages set_images_;
     std::vector<Mask> masks_;
     Size mask_size_;
     TraceMasks trace_masks_;

@@ -55,6 +55,9 @@ public:
     virtual void retake_contrast() = 0;
     /// The last frame again under the current job, for a paused view; nothing if the history is empty.
     virtual std::optional<FrameResult> redraw(const Extras& extras) = 0;
+    /// How far each later channel of `set` lies from the first, after the job's crop and corrections. It
+    /// needs no job to be in force, and disturbs none.
+    virtual std::vector<Shift> match_channels(const Job& job, const Image& set, int max_shift_px) = 0;
     /// Measures the routes of every device at the job's frame size, fastest first. Disturbs no history.
     virtual std::vector<RouteTrial> compare_routes(const TrialProgress& progress) = 0;
 
@@ -71,7 +74,8 @@ public:
     virtual int in_flight() const = 0;
     /// Waits, without spinning for long, for the oldest frame in flight.
     virtual FrameResult wait_for_result() = 0;
-    /// A complete `first:N` baseline, in the result's format. It waits for the frames in flight.
+    /// A complete `first:N` baseline, in the result's format, or with several channels a few such images one
+    /// below the other. It waits for the frames in flight.
     virtual Image download_baseline() = 0;
     /// The same for the template, as floats of the cropped frame's size.
     virtual Image download_template() = 0;

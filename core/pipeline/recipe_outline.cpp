@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/settings/channel_layout.h"
 #include "core/settings/motion_settings.h"
 
 namespace ringscope {
@@ -30,6 +31,19 @@ std::optional<Motion> outline_of_motion(const MotionSettings& wanted) {
                   match_to.file.empty() ? match_to.first_frames : 0};
 }
 
+void outline_channels(const ProcessSettings& process, const SourceInfo& source, Recipe& recipe) {
+    recipe.channel_areas = swapped_areas(source.channel_areas, process.channel_swap);
+    recipe.combination = process.combination;
+    if (recipe.divides()) recipe.ratio_floor = process.ratio_floor.value_or(0);
+    for (const std::optional<double> offset : process.offsets)
+        recipe.channel_offsets.push_back(offset.value_or(0));
+    if (!process.alignment) return;
+    const std::vector<ChannelShift>& typed = process.alignment->typed;
+    recipe.alignment.resize(recipe.channel_areas.size());
+    for (std::size_t channel = 1; channel < recipe.alignment.size() && !typed.empty(); ++channel)
+        recipe.alignment[channel] = typed[std::min(channel, typed.size()) - 1];
+}
+
 }  // namespace
 
 Recipe outline_of(const ProcessSettings& process, const SourceInfo& source) {
@@ -42,7 +56,8 @@ Recipe outline_of(const ProcessSettings& process, const SourceInfo& source) {
                   .average = process.average,
                   .operation = process.operation};
     recipe.motion = outline_of_motion(process.motion);
-    const Size size = source.format.size;
+    if (!source.channel_areas.empty()) outline_channels(process, source, recipe);
+    const Size size = source.channel_size();
     if (recipe.crop == Rect{0, 0, size.width, size.height}) recipe.crop.reset();
     if (operation.parameter) recipe.window = process.window.value_or(operation.default_window);
     if (operation.uses_reference)

@@ -189,6 +189,12 @@ private:
         ProcessSettings& process = settings.process;
         process.dark_file = images_.contains("dark") ? images_["dark"] : "";
         process.flat_file = images_.contains("flat") ? images_["flat"] : "";
+        process.dark_files.clear();  // Those copies hold every channel's.
+        process.flat_files.clear();
+        if (process.alignment && process.alignment->typed.empty()) {
+            for (const RunDocument& shift : state_.value("/applied/align"_json_pointer, RunDocument::array()))
+                process.alignment->typed.push_back({shift.at("dx"), shift.at("dy")});
+        }
         if (images_.contains("template") && !template_file(process).empty())
             process.motion.match_to->file = images_["template"];
         const std::string applied = state_.value("/applied/reference"_json_pointer, "");

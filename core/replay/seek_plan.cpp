@@ -12,7 +12,8 @@ namespace {
 bool make_same_recipe(const ProcessSettings& a, const ProcessSettings& b, const SourceInfo& source) {
     const Recipe outline = outline_of(a, source);
     return outline == outline_of(b, source) && a.background == b.background && a.dark_file == b.dark_file &&
-           a.flat_file == b.flat_file && (!outline.motion || template_file(a) == template_file(b)) &&
+           a.flat_file == b.flat_file && a.dark_files == b.dark_files && a.flat_files == b.flat_files &&
+           (!outline.motion || template_file(a) == template_file(b)) &&
            (outline.reference.kind != Reference::Kind::image || a.reference == b.reference);
 }
 

@@ -37,7 +37,8 @@ bool have_same_template(const ProcessSettings& a, const ProcessSettings& b) {
     return a.motion.model == b.motion.model &&
            a.motion.match_to.value_or(MotionTemplate{}) == b.motion.match_to.value_or(MotionTemplate{}) &&
            a.crop == b.crop && a.dark_file == b.dark_file && a.offset == b.offset &&
-           a.flat_file == b.flat_file;
+           a.flat_file == b.flat_file && a.dark_files == b.dark_files && a.offsets == b.offsets &&
+           a.flat_files == b.flat_files && a.channel_swap == b.channel_swap;
 }
 
 }  // namespace ringscope

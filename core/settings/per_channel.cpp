@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/settings/merged_channels.h"
 
@@ -46,12 +48,6 @@ void check_regression(const Settings& settings) {
             "A regression is fitted to the dF/F of a baseline. Set --op to dff, and --reference to first:N "
             "or "
             "frames:A-B.");
-    }
-    if (settings.traces.baseline || settings.traces.neuropil) {
-        throw UsageError(
-            fmt::format("--{} acts on a brightness, and the trace of a regression is the mean of its result. "
-                        "Turn one of them off.",
-                        settings.traces.baseline ? "baseline" : "neuropil"));
     }
 }
 
@@ -99,6 +95,21 @@ std::string_view default_lut_of(const Settings& settings, int channel) {
 ColourMap colours_of(const Settings& settings, int channel) {
     const std::string lut = display_of(settings, channel).lut;
     return load_colour_map(lut.empty() ? std::string(default_lut_of(settings, channel)) : lut);
+}
+
+bool contrast_follows(const Settings& settings) {
+    for (int channel = 0; channel < merged_channels(settings); ++channel) {
+        if (display_of(settings, channel).range_mode == RangeMode::follow) return true;
+    }
+    return false;
+}
+
+std::string result_symbol(const Settings& settings) {
+    std::string symbol(info_of(settings.process.operation).symbol);
+    if (settings.source.channel_count() == 1 || merged_channels(settings) > 1) return symbol;
+    if (settings.process.combination == Combination::regress) return symbol + ", regressed";
+    std::ranges::replace(symbol, 'F', 'R');
+    return symbol.empty() ? "Ratio" : symbol;
 }
 
 void set_range_of(Settings& settings, int channel, const DisplayRange& range) {

@@ -28,6 +28,12 @@ ColourMap colours_of(const Settings& settings, int channel);
 /// The name of the map that it has if none is chosen.
 std::string_view default_lut_of(const Settings& settings, int channel);
 
+/// Whether any picture of the result has the range `follow`.
+bool contrast_follows(const Settings& settings);
+
+/// What the values are, for a colour bar: "ΔF/F", "Ratio". Empty for plain intensities.
+std::string result_symbol(const Settings& settings);
+
 // These change one such picture, and leave the others as they are.
 void set_range_of(Settings& settings, int channel, const DisplayRange& range);
 void set_lut_of(Settings& settings, int channel, const std::string& lut);

@@ -24,13 +24,15 @@ OptionValues ready_preset_options(const OptionValues& chosen) {
     return values;
 }
 
-/// A preset that was saved from whole settings names every correction and trace option, except those
-/// that are saved only if set. There, leaving one out means that it is off, so this names it as well.
+/// A preset that was saved from whole settings names every option that corrects, combines or traces, except
+/// those that are saved only if set. There, leaving one out means that it is off, so this names it as well.
 void name_unset_corrections(OptionValues& values) {
+    constexpr std::array combining{"combine", "align", "ratio-floor", "ratio-brightness", "hide-channels"};
     OptionValues unset;
     for (const Option& option : option_table()) {
         const bool named = std::ranges::count(values, option.name, &OptionValue::name) > 0;
-        const bool is_covered = option.group == OptionGroup::correct || option.group == OptionGroup::traces;
+        const bool is_covered = option.group == OptionGroup::correct || option.group == OptionGroup::traces ||
+                                std::ranges::count(combining, option.name) > 0;
         if (!is_covered || named) continue;
         if (!option.saved_only_if_set) return;
         unset.push_back({std::string(option.name), ""});

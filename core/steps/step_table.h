@@ -63,6 +63,10 @@ inline constexpr StepInfo average_step{.name = "average", .parameter = Parameter
     .help = "A running average of the last frames: less noise, slower response"},
     .frames_of_history = [](int frames) { return frames - 1; }};
 
+// What makes one image of two channels.
+inline constexpr StepInfo ratio_step{.name = "ratio"};
+inline constexpr StepInfo regress_step{.name = "regress"};
+
 // Each of these finds the reference for an operation that uses one.
 
 inline constexpr Parameter reference_length{.least = 1, .most = max_history_frames, .usual = 30,

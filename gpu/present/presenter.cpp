@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gpu/present/summary.h"
+#include "gpu/steps/channel_frames.h"
 
 namespace ringscope::gpu {
 namespace {
@@ -14,7 +15,14 @@ std::size_t plane_bytes(Size size) {
 
 /// Limits for a result that has been constant so far, or whose baseline is not complete.
 Range resting_range(const Recipe& recipe) {
-    return info_of(recipe.operation).resting_range(recipe.source.pixel.sensor_range().value_or(Range{0, 1}));
+    const auto sensor = recipe.channel_count() == 1 ? recipe.source.pixel.sensor_range() : std::nullopt;
+    return info_of(recipe.operation).resting_range(sensor.value_or(Range{0, 1}));
+}
+
+/// All raw pixels. The zeros between two channels are neither saturated nor changed.
+FrameFormat inspected_format(const Recipe& recipe) {
+    if (recipe.channel_count() == 1) return recipe.cropped_format();
+    return {{static_cast<int>(channel_pitch(recipe)), recipe.channel_count()}, recipe.source.pixel};
 }
 
 }  // namespace
@@ -49,7 +57,8 @@ Presenter::Kernels Presenter::compile(const Job& job, const Route& route) {
         made.colour.emplace(device_, format_, kernels::step_colour, false, sends);
         made.measure.emplace(device_, format_, kernels::step_measure);
     }
-    if (!recipe_.keeps_type()) made.inspect_raw.emplace(device_, raw_format_, kernels::step_inspect);
+    if (!recipe_.keeps_type())
+        made.inspect_raw.emplace(device_, inspected_format(recipe_), kernels::step_inspect);
     if (job.display.side_by_side)
         made.colour_raw.emplace(device_, raw_format_, kernels::step_colour, false, sends);
     if (job.display.mark_saturated && raw_format_.pixel.sensor_range()) {
@@ -135,12 +144,11 @@ void Presenter::render(const RawHistory& raw, const Planes& planes, const cl::Bu
         kernels_->colour->launch(buffers, params, logs.lut);
     }
 
-    EventLog& paints = kernels_->colour ? logs.lut : logs.operate;
     const Picture& picture = flight.result.picture;
-    mark_saturated(*raw.back(), image, picture.result, recipe_.bin, paints);
+    mark_saturated(*raw.back(), image, picture.result, recipe_.bin, recipe_.channel_count(), logs.paints());
     if (picture.raw && raw_contrast_.wants_values())
         take_limits(raw_contrast_, *raw.back(), raw_format_, logs);
-    if (picture.raw) render_raw(*raw.back(), image, *picture.raw, paints);
+    if (picture.raw) render_raw(*raw.back(), image, *picture.raw, logs.paints());
     if (kernels_->sends) {  // The picture has left by then, so nothing is gained by changing queues.
         flight.summary.download(device_, counts_.front(), counts_bytes_, logs.summary);
     } else {
@@ -188,25 +196,30 @@ void Presenter::render_raw(const cl::Buffer& raw, const cl::Buffer& image, const
     const Limits limits = raw_contrast_.limits();
     kernels::FrameParams params = params_for(raw_format_.pixel.type, limits);
     params.image_offset = plane.offset_bytes;
+    params.by_mean = raw_palette_.by_mean() ? 1 : 0;
     kernels_->colour_raw->launch(
         {.input = raw, .colours = raw_palette_.upload_if_changed(limits), .image = image}, params, log);
-    mark_saturated(raw, image, plane, 1, log);
+    mark_saturated(raw, image, plane, 1, 1, log);
 }
 
 void Presenter::mark_saturated(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane,
-                               int bin, EventLog& log) {
+                               int bin, int channels, EventLog& log) {
     Kernel* const kernel = kernels_->mark_saturated;
     if (kernel == nullptr) return;
     const auto pixels = static_cast<cl_uint>(plane.size.pixels());
-    device_.launch(*kernel, device_.groups_for(*kernel, pixels), log, raw,
-                   static_cast<cl_uint>(raw_format_.pixel.type), raw_format_.size.width, bin,
-                   static_cast<float>(saturation_level_), packed(saturated_colour), pixels, image,
-                   static_cast<cl_uint>(plane.offset_bytes));
+    const auto pitch_bytes =
+        static_cast<cl_uint>(channel_pitch(recipe_) * bytes_per_pixel(raw_format_.pixel.type));
+    for (int channel = 0; channel < channels; ++channel) {
+        device_.launch(*kernel, device_.groups_for(*kernel, pixels), log, raw, channel * pitch_bytes,
+                       static_cast<cl_uint>(raw_format_.pixel.type), raw_format_.size.width, bin,
+                       static_cast<float>(saturation_level_), packed(saturated_colour), pixels, image,
+                       static_cast<cl_uint>(plane.offset_bytes));
+    }
 }
 
 void Presenter::measure(const Planes& planes, const Extras& extras, Flight& flight) {
     StageLogs& logs = flight.logs;
-    EventLog& launches = kernels_->measure ? logs.histogram : logs.operate;
+    EventLog& launches = logs.measures();
     const Plane values = values_of(planes);
     Measurements& measurements = flight.result.measurements;
     measurements.format = format_;

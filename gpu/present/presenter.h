@@ -22,13 +22,16 @@ struct PictureLayout {
 };
 
 /// The part of a frame's way that has no memory of earlier frames: the operation's last step, the LUT, the
-/// histogram, the statistics and the ROI means.
+/// histogram, the statistics and the ROI means. For a ratio or a regression, its raw frames hold both
+/// channels, as ChannelFrames lays them out.
 class Presenter {
 public:
     Presenter(Device& device, const Recipe& recipe);
 
     /// Takes up the job's display, masks and kernel form. After an Error the last job's still hold.
     void configure(const Job& job, const Route& route);
+    /// For the raw frame beside the result, which is otherwise grey.
+    void set_raw_colours(const ColourMap& colours) { raw_palette_.set_colours(colours, 1); }
     void retake_contrast();
     /// Whether the first kernel to read the next raw frame is one that can fetch it from an Uploaded's slot.
     bool can_fetch() const;
@@ -66,7 +69,7 @@ private:
     void render_raw(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane,
                     EventLog& log);
     void mark_saturated(const cl::Buffer& raw, const cl::Buffer& image, const Picture::Plane& plane, int bin,
-                        EventLog& log);
+                        int channels, EventLog& log);
 
     Device& device_;
     Recipe recipe_;

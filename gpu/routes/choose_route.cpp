@@ -159,7 +159,7 @@ Route measure_best(const std::shared_ptr<DeviceSet>& devices, const std::vector<
                    const Recipe& recipe, RouteGoal goal) {
     constexpr std::size_t max_bytes = std::size_t{6} << 20;
     FrameFormat source = recipe.source;
-    std::optional<Rect> crop = recipe.crop;
+    std::optional<Rect> crop = recipe.uploaded_crop();
     const std::size_t row_cost = std::max(source.row_bytes(), std::size_t{3} * source.size.width);
     const auto rows = static_cast<int>(std::max<std::size_t>(max_bytes / row_cost, 1));
     if (source.size.height > rows) {
@@ -189,10 +189,11 @@ std::string text_of(const Route& route) {
 
 /// Everything that a choice depends on. Crops of about the same area share one, or each drag would measure.
 std::string choice_key(const std::vector<Route>& routes, const Recipe& recipe, const GlShare* gl) {
-    std::string key = fmt::format("{} {}x{} {} {} {}\n", RINGSCOPE_VERSION, recipe.source.size.width,
-                                  recipe.source.size.height, name_of(recipe.source.pixel.type),
-                                  recipe.crop ? std::bit_width(recipe.crop->size().pixels()) : 0,
-                                  gl != nullptr ? gl->driver() : "");
+    std::string key =
+        fmt::format("{} {}x{} {} {} {}\n", RINGSCOPE_VERSION, recipe.source.size.width,
+                    recipe.source.size.height, name_of(recipe.source.pixel.type),
+                    recipe.uploaded_crop() ? std::bit_width(recipe.uploaded_crop()->size().pixels()) : 0,
+                    gl != nullptr ? gl->driver() : "");
     for (const Route& route : routes) key += text_of(route);
     return key;
 }
@@ -201,7 +202,7 @@ std::string choice_key(const std::vector<Route>& routes, const Recipe& recipe, c
 
 Route choose_route(const std::shared_ptr<DeviceSet>& devices, const Job& job) {
     const std::vector<Candidates> candidates =
-        candidates_for(*devices, job.transfer, job.recipe.crop.has_value());
+        candidates_for(*devices, job.transfer, job.recipe.uploaded_crop().has_value());
     std::vector<Route> routes;
     for (const Candidates& of_device : candidates) {
         for (Route& route : of_device.all_routes()) routes.push_back(std::move(route));
@@ -223,8 +224,8 @@ Route choose_route(const std::shared_ptr<DeviceSet>& devices, const Job& job) {
 
 std::vector<RouteTrial> compare_routes(const std::shared_ptr<DeviceSet>& devices, const Recipe& recipe,
                                        const TrialProgress& progress) {
-    RouteTrials trials(devices, recipe.source, recipe.crop, 400ms);
-    return search_devices(trials, candidates_for(*devices, {}, recipe.crop.has_value()), progress);
+    RouteTrials trials(devices, recipe.source, recipe.uploaded_crop(), 400ms);
+    return search_devices(trials, candidates_for(*devices, {}, recipe.uploaded_crop().has_value()), progress);
 }
 
 }  // namespace ringscope::gpu

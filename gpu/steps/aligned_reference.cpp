@@ -8,7 +8,7 @@ namespace {
 /// The steps that take a matched frame to where the reference is made.
 std::vector<ChosenStep> steps_from_match_to_reference(const Recipe& recipe) {
     const std::vector<ChosenStep> steps = recipe.steps();
-    return {std::ranges::find(steps, &match_step, &ChosenStep::info) + 1,
+    return {std::ranges::find(steps, &warp_step, &ChosenStep::info),
             std::ranges::find(steps, &first_reference, &ChosenStep::info)};
 }
 
@@ -31,9 +31,11 @@ public:
     }
 
     void run(Planes& planes, const FrameContext& frame) override {
+        // A later channel has no matcher, and comes with the first one's shift.
+        if (planes.matcher != nullptr) planes.reference_shift = shift_;
         if (aligned_to_ != planes.template_version) {
-            planes.matcher->match(corrected_, shift_, frame.log);
-            Planes own{.image = {corrected_}, .shift = shift_};
+            if (planes.matcher != nullptr) planes.matcher->match(corrected_, shift_, frame.log);
+            Planes own{.image = {corrected_}, .shift = planes.reference_shift};
             for (const auto& step : steps_) step->run(own, frame);
             aligned_ = own.image.buffer;
             aligned_to_ = planes.template_version;

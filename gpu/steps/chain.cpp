@@ -4,15 +4,18 @@
 
 namespace ringscope::gpu {
 
-Chain::Chain(Device& device, const Recipe& recipe, const cl::Buffer& image_reference) {
-    for (const ChosenStep& step : recipe.steps())
+Chain::Chain(Device& device, const Recipe& recipe, const std::vector<ChosenStep>& steps,
+             const cl::Buffer& image_reference) {
+    for (const ChosenStep& step : steps)
         steps_.push_back(type_of(*step.info).make(device, {recipe, step.value, image_reference}));
 }
 
-Planes Chain::run(PixelType raw_type, const FrameContext& frame) {
-    Planes planes{.image = {*frame.raw.back(), raw_type}};
+void Chain::add_memory(const Recipe& recipe, const std::vector<ChosenStep>& steps, DeviceMemory& memory) {
+    for (const ChosenStep& step : steps) type_of(*step.info).add_memory({recipe, step.value, {}}, memory);
+}
+
+void Chain::run(Planes& planes, const FrameContext& frame) {
     for (const auto& step : steps_) step->run(planes, frame);
-    return planes;
 }
 
 void Chain::restart_history() {
@@ -41,16 +44,9 @@ Image Chain::download_template() {
     return image;
 }
 
-DeviceMemory chain_memory(const Recipe& recipe) {
-    DeviceMemory memory;
-    for (const ChosenStep& step : recipe.steps())
-        type_of(*step.info).add_memory({recipe, step.value, {}}, memory);
-    return memory;
-}
-
 std::size_t raw_frames_needed(const Recipe& recipe) {
-    // Steps that work in floats keep a history of their own.
-    const int for_steps = recipe.keeps_type() ? recipe.frames_of_history() : 0;
+    // Steps that work in floats keep a history of their own, and so do the channels of a merge.
+    const int for_steps = recipe.keeps_type() && !recipe.merges() ? recipe.frames_of_history() : 0;
     // The frame before is always kept, to notice a repeat.
     return 1 + std::max(for_steps, 1);
 }

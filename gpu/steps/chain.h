@@ -7,14 +7,17 @@
 
 namespace ringscope::gpu {
 
-/// Runs a recipe's steps on one cropped raw frame after another.
+/// Runs a list of steps on one frame after another.
 class Chain {
 public:
-    /// `image_reference` is what read_reference gives for this recipe.
-    Chain(Device& device, const Recipe& recipe, const cl::Buffer& image_reference = {});
+    /// `image_reference` is what read_reference gives for these steps.
+    Chain(Device& device, const Recipe& recipe, const std::vector<ChosenStep>& steps,
+          const cl::Buffer& image_reference);
+    /// Adds what such a Chain allocates.
+    static void add_memory(const Recipe& recipe, const std::vector<ChosenStep>& steps, DeviceMemory& memory);
 
-    /// Queues the steps for the newest raw frame. The planes stay valid until the next call.
-    Planes run(PixelType raw_type, const FrameContext& frame);
+    /// Queues the steps for `planes`, which then stay valid until the next call.
+    void run(Planes& planes, const FrameContext& frame);
     void restart_history();
     void restart_baseline();
     void upload_baseline(const ImageView& baseline);
@@ -25,9 +28,6 @@ public:
 private:
     std::vector<std::unique_ptr<Step>> steps_;
 };
-
-/// What a Chain for the recipe allocates.
-DeviceMemory chain_memory(const Recipe& recipe);
 
 /// How many frames, the newest included, FrameContext::raw must hold once that many have come.
 std::size_t raw_frames_needed(const Recipe& recipe);

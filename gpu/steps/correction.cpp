@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "gpu/steps/step.h"
@@ -64,8 +65,9 @@ public:
 
     void run(Planes& planes, const FrameContext& frame) override {
         device_.launch(kernel_, device_.groups_for(kernel_, pixels_), frame.log, planes.image.buffer,
-                       planes.image.kernel_type(), raw_width_, dark_, offset_, gain_, bin_,
-                       shrink_for(static_cast<int>(bin_ * bin_)), pixels_, result_);
+                       std::exchange(planes.raw_offset_bytes, 0), planes.image.kernel_type(), raw_width_,
+                       dark_, offset_, gain_, bin_, shrink_for(static_cast<int>(bin_ * bin_)), pixels_,
+                       result_);
         planes.image = {result_};
     }
 

@@ -44,6 +44,12 @@ struct Planes {            // NOLINT(bugprone-exception-escape): as for Plane
     Matcher* matcher = nullptr;          ///< Holds the template, with this frame in it if it is growing.
     std::uint64_t template_version = 0;  ///< Changes with the template.
     bool template_pending = false;
+    cl::Buffer reference_shift;  ///< As `shift`, for a reference that is moved onto the template.
+    // With several channels.
+    std::uint32_t raw_offset_bytes =
+        0;                    ///< Where a raw `image` begins in its buffer. Only `correct` takes one.
+    cl::Buffer second_image;  ///< For a ratio or a regression, the second channel's floats.
+    cl::Buffer second_reference;
 };
 
 inline FrameFormat float_format(Size size) {

@@ -18,6 +18,8 @@ extern const StepType match_type;
 extern const StepType mean_reference_type;
 extern const StepType median_type;
 extern const StepType pointwise_type;
+extern const StepType ratio_type;
+extern const StepType regress_type;
 extern const StepType speckle_time_type;
 extern const StepType speckle_type;
 extern const StepType warp_type;
@@ -30,6 +32,8 @@ const StepType& type_of(const StepInfo& info) {
         {"bin", &bin_type},
         {"background", &background_type},
         {"average", &average_type},
+        {"ratio", &ratio_type},
+        {"regress", &regress_type},
         // Filters.
         {"gaussian", &gaussian_type},
         {"median", &median_type},

@@ -3,22 +3,28 @@
 namespace ringscope::gpu {
 namespace {
 
-/// Undoes Planes::shift. Interpolation would smooth speckle by an amount that changes with the shift.
+/// Undoes Planes::shift and makes a channel's alignment, in one interpolation. Interpolation would smooth
+/// speckle by an amount that changes with the shift.
 class WarpStep final : public Step {
 public:
     WarpStep(Device& device, const StepSetup& setup)
-        : warp_(device, setup.unbinned_size(), info_of(setup.recipe.operation).needs_speckle) {}
+        : warp_(device, setup.unbinned_size(), info_of(setup.recipe.operation).needs_speckle) {
+        if (setup.recipe.alignment.empty()) return;
+        const ChannelShift& move = setup.recipe.alignment.front();
+        to_undo_ = {{static_cast<float>(-move.dx), static_cast<float>(-move.dy)}};
+    }
 
     static void add_memory(const StepSetup& setup, DeviceMemory& memory) {
         Warp::add_memory(setup.unbinned_size(), memory);
     }
 
     void run(Planes& planes, const FrameContext& frame) override {
-        planes.image = {warp_.run(planes.image.buffer, planes.shift, frame.log)};
+        planes.image = {warp_.run(planes.image.buffer, planes.shift, frame.log, to_undo_)};
     }
 
 private:
     Warp warp_;
+    cl_float2 to_undo_{};
 };
 
 }  // namespace

@@ -148,6 +148,10 @@ public:
     }
     void restart_template() override { expect_idle(); }
     void upload_template(const ImageView& /*image*/) override { expect_idle(); }
+    std::vector<Shift> match_channels(const Job& /*job*/, const Image& /*set*/,
+                                      int /*max_shift_px*/) override {
+        return {};
+    }
     Image download_template() override { return {}; }
     void retake_contrast() override { expect_idle(); }
     std::optional<FrameResult> redraw(const Extras& extras) override {

@@ -56,9 +56,9 @@ TEST(Steps, AllocateWhatTheyStateAndOnlyWhenMade) {
         const gpu::RawHistory raw{
             std::make_shared<const cl::Buffer>(device.allocate(gpu::buffer_bytes(recipe.source)))};
         const std::size_t before = buffer_bytes_created();
-        gpu::Chain chain(device, recipe);
+        gpu::SetChain chain(device, recipe);
         const std::size_t made = buffer_bytes_created();
-        EXPECT_EQ(made - before, gpu::chain_memory(recipe).total_bytes) << steps_in_words(recipe);
+        EXPECT_EQ(made - before, gpu::SetChain::memory_of(recipe).total_bytes) << steps_in_words(recipe);
 
         gpu::EventLog log;
         for (int i = 0; i < 8; ++i) chain.run(recipe.source.pixel.type, {raw, {}, log});

@@ -4,11 +4,13 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
-#include <QPushButton>
 
 #include <cmath>
 
-#include "ui/panels/histogram_view.h"
+#include "core/settings/merged_channels.h"
+#include "core/settings/option_table.h"
+#include "core/settings/per_channel.h"
+#include "ui/panels/lut_field.h"
 #include "ui/panels/panels.h"
 #include "ui/view/remarks.h"
 #include "ui/widgets/form.h"
@@ -17,62 +19,6 @@
 
 namespace ringscope::ui {
 namespace {
-
-QLineEdit* range_limit_field(LiveModel& model, double Range::*limit, const QString& name,
-                             const QString& tooltip) {
-    QLineEdit* field = number_field(
-        model,
-        [&model, limit] {
-            const auto range = display_range(model);
-            return range ? std::optional(*range.*limit) : std::nullopt;
-        },
-        [&model, limit](Settings& settings, double value) {
-            settings.display.range = display_range(model).value_or(Range{value, value});
-            settings.display.range.*limit = value;
-            settings.display.range_mode = RangeMode::fixed;
-        });
-    field->setAccessibleName(name);
-    field->setToolTip(plain_tooltip(tooltip));
-    return field;
-}
-
-QString statistics_text(const Measurements& frame) {
-    if (frame.channels.size() > 1) {
-        QStringList means;
-        for (const auto& channel : frame.channels)
-            means << number_text(channel.statistics.mean.value_or(0), 4);
-        return "Mean red, green, blue: " + means.join(", ");
-    }
-    if (frame.channels.empty() || !frame.channels.front().statistics.mean) return "No pixel has a value";
-    const Statistics& all = frame.channels.front().statistics;
-    return QString("Mean %1 ± %2, from %3 to %4")
-        .arg(number_text(*all.mean, 4), number_text(*all.std, 3), number_text(*all.min, 3),
-             number_text(*all.max, 3));
-}
-
-std::vector<ListEntry> lut_entries(Workspace& workspace) {
-    LiveModel& model = workspace.model();
-    const std::string& current = model.settings().display.lut;
-    const auto use = [&model](const std::string& lut) {
-        model.edit([&](Settings& settings) { settings.display.lut = lut; });
-    };
-    std::vector<ListEntry> entries{
-        {"Automatic", [use] { use({}); }, current.empty(), "Grey, or diverging for a result with a sign"}};
-    bool listed = current.empty();
-    for (const std::string_view name : colour_map_names()) {
-        QString title = to_qt(name);
-        title[0] = title[0].toUpper();
-        entries.push_back({title, [use, name] { use(std::string(name)); }, current == name});
-        listed = listed || current == name;
-    }
-    if (!listed) entries.push_back({file_title(current), {}, true, to_qt(current)});
-    entries.push_back({"Load a LUT file…", [&workspace, use] {
-                           const auto path =
-                               workspace.ask_open_path("Load a LUT", "ImageJ LUTs (*.lut *.txt *.csv)");
-                           if (path) use(*path);
-                       }});
-    return entries;
-}
 
 /// The limits in use, with Otsu's open upper end closed at the brightest value there can be.
 Range threshold_in_use(const LiveModel& model) {
@@ -149,49 +95,6 @@ void add_side_by_side_action(Workspace& workspace) {
 
 }  // namespace
 
-QWidget* make_contrast_panel(Workspace& workspace) {
-    LiveModel& model = workspace.model();
-    QAction* automatic = add_action(
-        workspace.menu(Menu::process), "&Auto contrast", Qt::Key_A,
-        "Fit the contrast to this image, as ImageJ's Enhance Contrast does, and then hold it", [&model] {
-            model.edit([](Settings& settings) {
-                settings.display.range_mode = RangeMode::automatic;
-                settings.display.range = {};
-            });
-            model.stream().retake_contrast();
-        });
-
-    auto* histogram = new HistogramView(model);
-    auto* logarithmic = new QCheckBox("Log");
-    logarithmic->setToolTip(plain_tooltip("Count on a logarithmic scale, so that rare values can be seen"));
-    QObject::connect(logarithmic, &QCheckBox::toggled, histogram, [&workspace, histogram](bool on) {
-        histogram->set_logarithmic(on);
-        workspace.remember("histogram/logarithmic", on);
-    });
-    logarithmic->setChecked(workspace.remembered("histogram/logarithmic", true).toBool());
-    QPushButton* button = make_button("Auto", {}, [automatic] { automatic->trigger(); });
-    button->setToolTip(automatic->toolTip());
-    button->setAccessibleName("Auto contrast");
-    button->setFixedWidth(button->fontMetrics().horizontalAdvance("Auto") + 26);
-
-    auto* panel = new QWidget;
-    QFormLayout* form = add_section(panel, {});
-    form->addRow(histogram);
-    form->addRow(side_by_side({range_limit_field(model, &Range::lo, "Display minimum",
-                                                 "Values at or below this get the first colour"),
-                               range_limit_field(model, &Range::hi, "Display maximum",
-                                                 "Values at or above this get the last colour"),
-                               button, logarithmic}));
-    QLabel* statistics = make_note();
-    statistics->setWordWrap(false);
-    add_row(form, {}, statistics,
-            "Mean ± standard deviation, lowest and highest value of the processed image");
-    keep_showing(model, panel, [&model, statistics] {
-        statistics->setText(model.measurements() ? statistics_text(*model.measurements()) : " ");
-    });
-    return panel;
-}
-
 void install_display_panel(Workspace& workspace) {
     LiveModel& model = workspace.model();
     const DisplaySettings& display = model.settings().display;
@@ -205,19 +108,20 @@ void install_display_panel(Workspace& workspace) {
     };
     auto* panel = new QWidget;
     QFormLayout* form = add_section(panel, "Colours");
-    add_row(form, "LUT", list_field(model, [&workspace] { return lut_entries(workspace); }),
-            "The colours that stand for values. They change no measurement");
+    QComboBox* lut = lut_field(workspace, 0);
+    add_row(form, "LUT", lut, "The colours that stand for values. They change no measurement");
+    // In a merge, each channel has its own beside its histogram.
+    keep_showing(model, form,
+                 [&model, form, lut] { show_row(form, lut, merged_channels(model.settings()) == 1); });
     add_row(form, "Gamma", option_field(model, "gamma", "1"),
             "Below 1 brings out dim structures; above 1 favours bright ones");
     add_row(form, "Histogram", option_field(model, "histogram-range", "Zoomed to the data"),
             "The values that the histogram spans, as LOW:HIGH, for example 0:4095");
     add_row(form, {},
             switch_field(
-                model, "Contrast follows the image",
-                [&display] { return display.range_mode == RangeMode::follow; },
+                model, "Contrast follows the image", [&model] { return contrast_follows(model.settings()); },
                 [](Settings& settings, bool on) {
-                    settings.display.range_mode = on ? RangeMode::follow : RangeMode::automatic;
-                    settings.display.range = {};
+                    settings = with_options(settings, {{"range", on ? "follow" : ""}});
                 }),
             "Keeps adjusting the contrast. Good for focusing, but it makes rest look like activity");
     add_switch(

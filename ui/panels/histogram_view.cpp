@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/settings/per_channel.h"
 #include "ui/theme.h"
 #include "ui/view/annotations.h"
 #include "ui/widgets/form.h"
@@ -22,15 +23,27 @@ QString axis_end_text(double end, Range axis) {
     return number_text(end, 5 + static_cast<int>(std::log10(std::max(spans, 1.0))));
 }
 
-}  // namespace
-
-std::optional<Range> display_range(const LiveModel& model) {
-    const DisplaySettings& display = model.settings().display;
-    if (display.range_mode == RangeMode::fixed) return display.range;
-    return model.measurements() ? std::optional(model.measurements()->range) : std::nullopt;
+/// The numbers on screen, as if this channel of a merge were the only one.
+std::optional<Measurements> measurements_of_channel(const LiveModel& model, std::size_t channel) {
+    const auto& frame = model.measurements();
+    if (!frame || channel >= std::max<std::size_t>(frame->merged.size(), 1)) return std::nullopt;
+    if (frame->merged.empty()) return frame;
+    return Measurements{.format = frame->format,
+                        .channels = {frame->channels[channel]},
+                        .range = frame->merged[channel].range};
 }
 
-HistogramView::HistogramView(LiveModel& model) : model_(model) {
+}  // namespace
+
+std::optional<Range> display_range(const LiveModel& model, int channel) {
+    const DisplaySettings display = display_of(model.settings(), channel);
+    if (display.range_mode == RangeMode::fixed) return display.range;
+    const auto& frame = model.measurements();
+    if (!frame) return std::nullopt;
+    return channel < std::ssize(frame->merged) ? frame->merged[channel].range : frame->range;
+}
+
+HistogramView::HistogramView(LiveModel& model, int channel) : model_(model), channel_(channel) {
     setFixedHeight(104);
     setCursor(Qt::SplitHCursor);
     setAccessibleName("Histogram chart");
@@ -49,7 +62,7 @@ void HistogramView::set_logarithmic(bool logarithmic) {
 void HistogramView::refresh() {
     // The axis must hold still under the mouse, and the bins must be those that it was fitted to.
     if (dragging_lower_) return;
-    frame_ = model_.measurements();
+    frame_ = measurements_of_channel(model_, channel_);
     if (frame_) axis_.fit(*frame_, model_.settings().display.histogram_range);
     setAccessibleDescription(frame_ ? axis_labels().join(" to ") : QString());
     update();
@@ -79,7 +92,7 @@ void HistogramView::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(plot(), theme().base);
     if (!frame_) return;
     paint_bins(painter, *frame_);
-    paint_limits(painter, display_range(model_).value_or(frame_->range));
+    paint_limits(painter, display_range(model_, channel_).value_or(frame_->range));
     paint_axis(painter);
 }
 
@@ -119,7 +132,9 @@ void HistogramView::paint_bins(QPainter& painter, const Measurements& frame) con
 void HistogramView::paint_limits(QPainter& painter, Range range) const {
     const QRectF area = plot();
     const Range& axis = axis_.range();
-    const QImage colours = colour_strip(model_.status().colours);
+    const StreamStatus& status = model_.status();
+    const QImage colours = colour_strip(
+        channel_ < std::ssize(status.merged_colours) ? status.merged_colours[channel_] : status.colours);
     const double span = range.hi - range.lo;
     for (int x = qRound(area.left()); x < area.right(); ++x) {
         const double value = axis.lo + (x + 0.5 - area.left()) / area.width() * (axis.hi - axis.lo);
@@ -151,7 +166,7 @@ void HistogramView::paint_axis(QPainter& painter) const {
 }
 
 void HistogramView::mousePressEvent(QMouseEvent* event) {
-    const auto range = display_range(model_);
+    const auto range = display_range(model_, channel_);
     if (!range || !model_.measurements() || event->button() != Qt::LeftButton) return;
     dragging_lower_ = event->position().x() < (x_of(range->lo) + x_of(range->hi)) / 2;
 }
@@ -164,7 +179,7 @@ void HistogramView::mouseMoveEvent(QMouseEvent* event) {
         holds_whole_numbers(*model_.measurements()) ? 1 : std::pow(10, std::floor(std::log10(span)) - 3);
     const double steps = (axis.lo + (event->position().x() - plot().left()) / plot().width() * span) / step;
     const double value = number_text(std::round(steps) * step, 12).toDouble();
-    Range range = *display_range(model_);
+    Range range = *display_range(model_, channel_);
     if (info_of(model_.settings().process.operation).is_signed &&
         !event->modifiers().testFlag(Qt::ShiftModifier)) {
         const double limit = std::max(step, *dragging_lower_ ? -value : value);
@@ -174,10 +189,7 @@ void HistogramView::mouseMoveEvent(QMouseEvent* event) {
     } else {
         range.hi = std::max(value, range.lo + step);
     }
-    model_.edit([&](Settings& settings) {
-        settings.display.range_mode = RangeMode::fixed;
-        settings.display.range = range;
-    });
+    model_.edit([&](Settings& settings) { set_range_of(settings, channel_, {RangeMode::fixed, range}); });
     update();
 }
 

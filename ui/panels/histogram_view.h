@@ -12,7 +12,8 @@ namespace ringscope::ui {
 /// The histogram of the frame on screen, zoomed to the data, with the display range as two handles.
 class HistogramView : public QWidget {
 public:
-    explicit HistogramView(LiveModel& model);
+    /// In a merge it shows this channel.
+    explicit HistogramView(LiveModel& model, int channel = 0);
 
     void set_logarithmic(bool logarithmic);
     /// Where this value lies across the widget; at the edge if it is out of view.
@@ -34,6 +35,7 @@ private:
     void paint_axis(QPainter& painter) const;
 
     LiveModel& model_;
+    int channel_;
     bool logarithmic_ = false;
     std::optional<Measurements> frame_;
     HistogramAxis axis_;
@@ -41,6 +43,6 @@ private:
 };
 
 /// The display range: the typed one if there is one, else that of the frame on screen.
-std::optional<Range> display_range(const LiveModel& model);
+std::optional<Range> display_range(const LiveModel& model, int channel = 0);
 
 }  // namespace ringscope::ui

@@ -12,6 +12,7 @@ QWidget* make_play_bar(Workspace& workspace);
 void install_source_panel(Workspace& workspace);
 void install_source_details(Workspace& workspace);
 void install_preset_panel(Workspace& workspace);
+void install_combine_panel(Workspace& workspace);
 void install_process_panel(Workspace& workspace);
 void install_display_panel(Workspace& workspace);
 void install_transfer_panel(Workspace& workspace);

@@ -248,18 +248,43 @@ void capture_correction(LiveModel& model, const std::string& option) {
     });
 }
 
+ListEntry files_in_use_entry(const std::vector<std::string>& files) {
+    QStringList titles;
+    QStringList paths;
+    for (const std::string& file : files) {
+        titles << file_title(file);
+        paths << to_qt(file);
+    }
+    return {titles.join("; "), {}, true, paths.join('\n')};
+}
+
+void load_for_each_channel(Workspace& workspace, const std::string& option) {
+    std::vector<std::string> files;
+    for (int channel = 0; channel < workspace.model().settings().source.channel_count(); ++channel) {
+        const QString title = QString("Load the %1 frame of channel %2").arg(to_qt(option)).arg(channel);
+        const auto path = workspace.ask_open_path(title, image_file_filter);
+        if (!path) return;
+        files.push_back(*path);
+    }
+    set_option(workspace.model(), option, joined_values(files));
+}
+
 QWidget* correction_field(Workspace& workspace, const std::string& option, const QString& before_capture) {
     LiveModel& model = workspace.model();
     QComboBox* file = list_field(model, [&workspace, &model, option] {
         const std::string current = option_named(option).print(model.settings());
         std::vector<ListEntry> entries{
             {"None", [&model, option] { set_option(model, option, {}); }, current.empty()}};
-        if (!current.empty()) entries.push_back({file_title(current), {}, true, to_qt(current)});
+        if (!current.empty()) entries.push_back(files_in_use_entry(split_values(current)));
         entries.push_back({"Load a file…", [&workspace, &model, option] {
                                const auto path = workspace.ask_open_path("Load a " + to_qt(option) + " frame",
                                                                          image_file_filter);
                                if (path) set_option(model, option, *path);
                            }});
+        if (model.settings().source.channel_count() > 1) {
+            entries.push_back({"Load a file for each channel…",
+                               [&workspace, option] { load_for_each_channel(workspace, option); }});
+        }
         return entries;
     });
     file->setToolTip(plain_tooltip("The image in use. A stack is averaged"));
@@ -283,7 +308,8 @@ void add_correction_section(Workspace& workspace, QWidget* panel) {
     add_row(form, "Dark frame", correction_field(workspace, "dark", "Block all light"),
             "What the camera gives with no light. It is subtracted from every frame");
     add_row(form, "Offset", option_field(model, "offset", "None"),
-            "One number to subtract in place of a dark frame, such as the camera's offset or the background");
+            "One number to subtract in place of a dark frame, such as the camera's offset or the background. "
+            "Channels may each have their own, as in 100; 110");
     add_row(form, "Flat field", correction_field(workspace, "flat", "Show an evenly lit, empty field"),
             "An image of an even sample. Dividing by it evens out the illumination");
     add_count_row(model, form, bin_side, &ProcessSettings::bin);

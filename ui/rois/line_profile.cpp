@@ -198,11 +198,19 @@ private:
         if (frame->format.pixel.type == PixelType::rgb8) {
             curves = {{QColor(0xe8504a), {}, {}}, {QColor(0x35b060), {}, {}}, {QColor(0x4a8cf0), {}, {}}};
         }
+        const std::vector<ColourMap>& maps = model_.status().merged_colours;
+        const bool merges = !maps.empty() && maps.size() == frame->merged.size();
+        if (merges) curves.clear();
+        for (std::size_t channel = 0; merges && channel < maps.size(); ++channel) {
+            const Rgb colour = maps[channel][200];  // Short of the brightest, to show on a light ground too.
+            curves.push_back({QColor(colour.r, colour.g, colour.b), {}, {}});
+        }
         for (std::size_t i = 0; i < pixels.size(); ++i) {
             const auto found = values.find({pixels[i].x, pixels[i].y});
             if (found == values.end()) continue;
             for (std::size_t channel = 0; channel < curves.size(); ++channel) {
-                const double value = found->second->result.at(channel);
+                const double value =
+                    merges ? found->second->channels.at(channel) : found->second->result.at(channel);
                 curves[channel].x << length * static_cast<double>(i) / static_cast<double>(pixels.size() - 1);
                 curves[channel].y << (std::isfinite(value) ? value : qQNaN());
             }
@@ -214,8 +222,9 @@ private:
     QString table() const {
         const PlotContent& content = plot_->content();
         if (content.curves.empty()) return {};
-        QString text =
-            content.x_label + '\t' + (content.curves.size() == 1 ? content.y_label : "r\tg\tb") + '\n';
+        const bool merges = !model_.status().merged_colours.empty();
+        const QString names = QString(merges ? "0\t1\t2\t3" : "r\tg\tb").left(2 * content.curves.size() - 1);
+        QString text = content.x_label + '\t' + (content.curves.size() == 1 ? content.y_label : names) + '\n';
         for (qsizetype i = 0; i < content.curves.front().x.size(); ++i) {
             text += number_text(content.curves.front().x[i]);
             for (const Curve& curve : content.curves)

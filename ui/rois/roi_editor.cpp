@@ -1,9 +1,14 @@
 #include "ui/rois/roi_editor.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/rois/roi_limits.h"
 #include "core/rois/roi_names.h"
+#include "core/settings/merged_channels.h"
+#include "core/settings/option_table.h"
+#include "core/settings/per_channel.h"
 #include "ui/widgets/form.h"
 
 namespace ringscope::ui {
@@ -107,22 +112,31 @@ void RoiEditor::use_selected_as_background() {
         return refuse(
             "it is measured on uncorrected frames. Remove the dark and the flat in the Process tab.");
     }
+    const int channels = model_.settings().source.channel_count();
+    if (merged_channels(model_.settings()) != channels)
+        return refuse("it is measured on each channel. Set Combine to Merge for that, in the Process tab.");
     const auto& recipe = model_.status().recipe;
     const auto& frame = model_.measurements();
-    if (!recipe || recipe->offset != process.offset || !frame || frame->rois.size() != rois().size()) {
-        return refuse("this ROI has not been measured yet. Try again in a moment.");
+    std::vector<std::string> offsets;
+    for (int channel = 0; channel < channels; ++channel) {
+        const std::optional<double> present =
+            channels == 1 ? process.offset : of_channel(process, channel).offset;
+        if (!recipe || recipe->channel_count() != channels ||
+            recipe->channel(channel).offset.value_or(0) != present.value_or(0) || !frame ||
+            frame->rois.size() != rois().size() * channels) {
+            return refuse("this ROI has not been measured yet. Try again in a moment.");
+        }
+        const auto mean = frame->rois[*index * channels + channel].raw;
+        if (!mean) return refuse("this ROI has no pixel on the image. Move it onto an empty patch.");
+        // The mean was measured after the present offset had been taken away.
+        offsets.push_back(number_text(*mean + present.value_or(0)).toStdString());
     }
-    const auto mean = frame->rois[*index].raw;
-    if (!mean) return refuse("this ROI has no pixel on the image. Move it onto an empty patch.");
-
-    // The mean was measured after the present offset had been taken away.
-    const double offset = number_text(*mean + process.offset.value_or(0)).toDouble();
     const Roi roi = rois()[*index];
-    model_.edit([&](Settings& settings) { settings.process.offset = offset; });
+    model_.edit([&](Settings& settings) { option_named("offset").parse(joined_values(offsets), settings); });
     set_plotted(roi, false);  // Its ΔF/F is now noise over zero, which would flatten the other curves.
     model_.notify(Notice::Level::info,
                   QString("%1, the mean of %2 on this frame, is now subtracted as the offset.")
-                      .arg(number_text(offset), to_qt(roi.name)));
+                      .arg(to_qt(fmt::to_string(fmt::join(offsets, "; "))), to_qt(roi.name)));
 }
 
 void RoiEditor::commit(std::vector<Roi> next, std::optional<std::size_t> selection) {

@@ -13,6 +13,9 @@
 #include "core/experiment/run_file.h"
 #include "core/experiment/saving.h"
 #include "core/files/tiff_writer.h"
+#include "core/settings/merged_channels.h"
+#include "core/settings/per_channel.h"
+#include "ui/panels/histogram_view.h"
 #include "ui/view/remarks.h"
 #include "ui/widgets/form.h"
 #include "ui/widgets/icons.h"
@@ -83,11 +86,11 @@ private:
         Settings settings = model_.settings();
         settings.transfer.output = Strategy::automatic;  // There is no view to share a buffer with.
         settings.display.zoom_histogram = false;
-        const auto& shown = model_.measurements();
-        if (settings.display.range_mode == RangeMode::automatic && shown &&
-            shown->range.lo < shown->range.hi) {
-            settings.display.range_mode = RangeMode::fixed;
-            settings.display.range = shown->range;
+        for (int channel = 0; channel < merged_channels(settings); ++channel) {
+            const std::optional<Range> shown = display_range(model_, channel);
+            if (display_of(settings, channel).range_mode == RangeMode::automatic && shown &&
+                shown->lo < shown->hi)
+                set_range_of(settings, channel, {RangeMode::fixed, *shown});
         }
         whole_file_ = std::make_shared<WholeFile>();
         const auto follow = [&model = model_, run = whole_file_](const StreamStatus& status,
@@ -152,7 +155,9 @@ void take_snapshot(Workspace& workspace, bool true_values) {
         if (!path) return;
         model.run_in_background(
             [taken, true_values, pixel_size_um, aspect, path = *path] {
-                if (true_values) return save_tiff(path, taken->values.view(), pixel_size_um, aspect);
+                if (true_values)
+                    return save_tiff(path, channels_in(taken->values.view(), taken->measurements),
+                                     pixel_size_um, aspect);
                 save_png(path, taken->rendered);
             },
             [&model, path = *path] { model.notify(Notice::Level::info, "Saved " + to_qt(path.string())); });

@@ -7,6 +7,7 @@
 #include <QUrl>
 
 #include "core/rois/roi_file.h"
+#include "core/settings/option_table.h"
 #include "core/settings/presets.h"
 #include "core/sources/formats/format_table.h"
 #include "ui/rois/roi_tools.h"
@@ -121,7 +122,7 @@ void open_by_kind(Workspace& workspace, const QString& location) {
     LiveModel& model = workspace.model();
     const QString ending = location.startsWith('/') ? QFileInfo(location).suffix().toLower() : QString();
     if (ending == "lut") {
-        model.edit([&](Settings& settings) { settings.display.lut = location.toStdString(); });
+        model.edit([&](Settings& settings) { option_named("lut").parse(location.toStdString(), settings); });
     } else if (ending == "roi" || ending == "zip") {
         load_roi_file(workspace, to_path(location));
     } else if (ending == "json") {

@@ -77,6 +77,11 @@ QString true_value_text(const LiveModel& model, Point pixel) {
     if (frame->format.pixel.type == PixelType::rgb8) {
         values = QString("R %1, G %2, B %3").arg(values, text(probe->result[1]), text(probe->result[2]));
     }
+    QStringList channels;
+    for (const float value : probe->channels)
+        channels << QString("channel %1: %2").arg(channels.size()).arg(text(value));
+    if (!frame->merged.empty()) return place + ":  " + channels.join(", ");
+    if (!channels.isEmpty()) return place + ":  " + values + " (" + channels.join(", ") + ")";
     if (info_of(model.settings().process.operation).transforms && !std::isnan(probe->raw)) {
         values += " (input " + text(probe->raw) + ")";
     }

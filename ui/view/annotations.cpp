@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/settings/per_channel.h"
 #include "ui/view/viewport.h"
 #include "ui/widgets/form.h"
 
@@ -54,19 +55,32 @@ void Annotations::show_scale_bar(bool shown) {
     viewport_.repaint_layers();
 }
 
+std::vector<Annotations::Bar> Annotations::colour_bars() const {
+    const auto& frame = model_.measurements();
+    if (!frame) return {};
+    const StreamStatus& status = model_.status();
+    const QString symbol = to_qt(result_symbol(model_.settings()));
+    if (frame->merged.empty()) return {{frame->range, status.colours, symbol}};
+    std::vector<Bar> bars;
+    for (int channel = 0; channel < std::ssize(frame->merged) && channel < std::ssize(status.merged_colours);
+         ++channel) {
+        if (model_.settings().display.hidden_channels.contains(channel)) continue;
+        const QString name = symbol.isEmpty() ? QString("Channel %1").arg(channel)
+                                              : QString("%1 of %2").arg(symbol).arg(channel);
+        bars.push_back({frame->merged[channel].range, status.merged_colours[channel], name});
+    }
+    return bars;
+}
+
 void Annotations::refresh() {
     const StreamStatus& status = model_.status();
-    Content content{.colours = status.colours,
+    Content content{.colour_bars = colour_bars(),
                     .pixel_size_um = result_pixel_size_um(status),
                     .banner = banner_.update(status)};
-    if (model_.measurements()) content.range = model_.measurements()->range;
-    if (status.recipe) content.quantity = to_qt(info_of(status.recipe->operation).symbol);
-    if (const auto cover = viewport_.cover())
-        content = {.range = cover->range,
-                   .colours = grey_map(),
-                   .quantity = cover->quantity,
-                   .pixel_size_um = content.pixel_size_um,
-                   .banner = content.banner};
+    if (const auto cover = viewport_.cover()) {
+        content.colour_bars.clear();
+        if (cover->range) content.colour_bars.push_back({*cover->range, grey_map(), cover->quantity});
+    }
     if (content == content_) return;
     content_ = std::move(content);
     viewport_.repaint_layers();
@@ -77,7 +91,7 @@ void Annotations::paint(QPainter& painter) const {
         if (content_.banner) paint_banner(painter);
         return;
     }
-    if (colour_bar_ && content_.range) paint_colour_bar(painter);
+    if (colour_bar_ && !content_.colour_bars.empty()) paint_colour_bars(painter);
     if (scale_bar_ && content_.pixel_size_um) paint_scale_bar(painter);
     paint_pane_titles(painter);
     if (!content_.banner || !content_.banner->alarms) return;
@@ -86,20 +100,24 @@ void Annotations::paint(QPainter& painter) const {
     painter.drawRect(viewport_.rect());
 }
 
-void Annotations::paint_colour_bar(QPainter& painter) const {
+void Annotations::paint_colour_bars(QPainter& painter) const {
     const double line = painter.fontMetrics().height();
-    const QSizeF size(200, line + 24);
+    const double pitch = line + 16;
+    const QSizeF size(200, pitch * static_cast<double>(content_.colour_bars.size()) + 8);
     const QRectF plate(viewport_.width() - annotation_margin - size.width(),
                        viewport_.height() - annotation_margin - size.height(), size.width(), size.height());
     paint_plate(painter, plate);
-    const QRectF strip(plate.left() + 8, plate.top() + 8, plate.width() - 16, 9);
-    painter.drawImage(strip, colour_strip(content_.colours));
-    const QRectF labels(strip.left(), strip.bottom() + 3, strip.width(), line);
-    painter.setPen(overlay_text);
-    painter.drawText(labels, Qt::AlignLeft, number_text(content_.range->lo, 3));
-    painter.drawText(labels, Qt::AlignRight, number_text(content_.range->hi, 3));
-    painter.setPen(overlay_muted);
-    painter.drawText(labels, Qt::AlignHCenter, content_.quantity);
+    QRectF strip(plate.left() + 8, plate.top() + 8, plate.width() - 16, 9);
+    for (const Bar& bar : content_.colour_bars) {
+        painter.drawImage(strip, colour_strip(bar.colours));
+        const QRectF labels(strip.left(), strip.bottom() + 3, strip.width(), line);
+        painter.setPen(overlay_text);
+        painter.drawText(labels, Qt::AlignLeft, number_text(bar.range.lo, 3));
+        painter.drawText(labels, Qt::AlignRight, number_text(bar.range.hi, 3));
+        painter.setPen(overlay_muted);
+        painter.drawText(labels, Qt::AlignHCenter, bar.quantity);
+        strip.translate(0, pitch);
+    }
 }
 
 void Annotations::paint_scale_bar(QPainter& painter) const {

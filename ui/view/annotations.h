@@ -22,10 +22,14 @@ public:
     void show_scale_bar(bool shown);
 
 private:
-    struct Content {
-        std::optional<Range> range;
+    struct Bar {
+        Range range;
         ColourMap colours{};
         QString quantity;
+        bool operator==(const Bar&) const = default;
+    };
+    struct Content {
+        std::vector<Bar> colour_bars;  ///< One, or one for each channel that a merge shows.
         std::optional<double> pixel_size_um;
         std::optional<Banner> banner;
         bool operator==(const Content&) const = default;
@@ -33,7 +37,8 @@ private:
 
     void refresh();
     void paint(QPainter& painter) const;
-    void paint_colour_bar(QPainter& painter) const;
+    std::vector<Bar> colour_bars() const;
+    void paint_colour_bars(QPainter& painter) const;
     void paint_scale_bar(QPainter& painter) const;
     void paint_pane_titles(QPainter& painter) const;
     void paint_banner(QPainter& painter) const;

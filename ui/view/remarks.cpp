@@ -1,11 +1,20 @@
 #include "ui/view/remarks.h"
 
+#include <algorithm>
+
+#include "core/settings/per_channel.h"
 #include "ui/recording/recording_words.h"
 #include "ui/widgets/form.h"
 #include "ui/widgets/window_words.h"
 
 namespace ringscope::ui {
 namespace {
+
+QString nan_meaning_of(const Recipe& recipe) {
+    if (recipe.divides()) return "no value, as where channel 1 is at or below the ratio floor";
+    if (!recipe.alignment.empty()) return "no value, as at the edge of a moved channel";
+    return to_qt(info_of(recipe.operation).nan_meaning);
+}
 
 void add_remarks_on_recipe(const Recipe& recipe, const Measurements& frame, std::vector<Remark>& remarks) {
     if (frame.baseline_pending) {
@@ -31,12 +40,12 @@ std::vector<Remark> remarks_on(const LiveModel& model) {
         remarks.push_back({"View frozen; the source runs on", true});
     }
     add_remarks_on_recipe(*status.recipe, *frame, remarks);
-    if (model.settings().display.range_mode == RangeMode::follow) {
+    if (contrast_follows(model.settings())) {
         remarks.push_back({"Contrast follows the image"});
     }
-    if (!frame->channels.empty() && frame->channels.front().statistics.not_finite > 0) {
-        remarks.push_back({"Teal: " + to_qt(info_of(status.recipe->operation).nan_meaning)});
-    }
+    const auto lacks_values = [](const ChannelSummary& channel) { return channel.statistics.not_finite > 0; };
+    if (std::ranges::any_of(frame->channels, lacks_values))
+        remarks.push_back({"Teal: " + nan_meaning_of(*status.recipe)});
     if (frame->repeated) {
         remarks.push_back(
             {QString("This frame repeats the last (%1 so far)").arg(status.frames_repeated), true});
@@ -80,7 +89,7 @@ QString threshold_area_text(const LiveModel& model) {
     if (const auto um = result_pixel_size_um(model.status())) {
         text += ", " + number_text(pixels * *um * *um * model.status().source->pixel_aspect, 4) + " µm²";
     }
-    return text;
+    return frame->merged.empty() ? text : text + " in channel 0";
 }
 
 }  // namespace ringscope::ui

@@ -57,10 +57,20 @@ void keep_showing(LiveModel& model, QObject* owner, const std::function<void()>&
 }
 
 QLineEdit* option_field(LiveModel& model, const std::string& name, const QString& placeholder) {
+    const Option& option = option_named(name);
     QLineEdit* field = text_field(
-        model, [&model, &option = option_named(name)] { return to_qt(option.print(model.settings())); },
-        [name](Settings& settings, const QString& text) {
-            settings = with_options(settings, {{name, text.toStdString()}});
+        model,
+        [&model, &option] {
+            QStringList values;
+            for (const std::string& value : split_values(option.print(model.settings())))
+                values << to_qt(value);
+            return values.join("; ");
+        },
+        [name, &option](Settings& settings, const QString& text) {
+            std::vector<std::string> values;
+            for (const QString& value : option.per_channel ? text.split(';') : QStringList{text})
+                values.push_back(value.trimmed().toStdString());
+            settings = with_options(settings, {{name, joined_values(values)}});
         });
     field->setPlaceholderText(placeholder);
     return field;

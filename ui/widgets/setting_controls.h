@@ -26,6 +26,7 @@ using Setter = std::function<void(Settings&, Value)>;
 void keep_showing(LiveModel& model, QObject* owner, const std::function<void()>& show);
 
 /// Takes the same text as the command-line option `name`; empty is the default, which `placeholder` names.
+/// Semicolons separate the values of several channels.
 QLineEdit* option_field(LiveModel& model, const std::string& name, const QString& placeholder);
 QLineEdit* number_field(LiveModel& model, std::function<std::optional<double>()> get, Setter<double> set);
 QSpinBox* count_field(LiveModel& model, int least, int most, std::function<int()> get, Setter<int> set);

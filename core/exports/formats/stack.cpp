@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "core/exports/export_format.h"
 #include "core/exports/tables.h"
 #include "core/files/tiff_stack_writer.h"
@@ -5,7 +7,8 @@
 namespace ringscope {
 namespace {
 
-/// A TIFF stack of the values or of the rendered picture, whichever the results bring.
+/// A TIFF stack of the values or of the rendered picture, whichever the results bring. The values of a merge
+/// make a hyperstack.
 class StackExport final : public ExportFormat {
 public:
     StackExport(OutputPath path, bool overwrite) : path_(std::move(path)), options_{.overwrite = overwrite} {}
@@ -18,10 +21,18 @@ public:
     }
 
     void take(const FrameResult& result) override {
-        if (!stack_) stack_.emplace(path_, options_);
-        const ImageView page = result.values ? *result.values : result.rendered.value();
-        stack_->append({&page, 1});
-        ++pages_;
+        const std::vector<ImageView> pages = result.values ? channels_in(*result.values, result.measurements)
+                                                           : std::vector{result.rendered.value()};
+        if (!stack_) {
+            options_.calibration.channels = channels_ = static_cast<int>(pages.size());
+            stack_.emplace(path_, options_);
+        }
+        if (std::ssize(pages) != channels_) {
+            throw Error(fmt::format("Cannot go on with {}: its frames changed from {} to {} channels.",
+                                    path_.now().string(), channels_, pages.size()));
+        }
+        stack_->append(pages);
+        ++frames_;
     }
 
     void flush() override {
@@ -30,14 +41,15 @@ public:
     void finish() override {
         if (stack_) stack_->finish();
     }
-    std::int64_t saved() const override { return pages_; }
-    bool has_file() const override { return pages_ > 0; }
+    std::int64_t saved() const override { return frames_; }
+    bool has_file() const override { return frames_ > 0; }
 
 private:
     OutputPath path_;
     StackOptions options_;
     std::optional<TiffStackWriter> stack_;
-    std::int64_t pages_ = 0;
+    int channels_ = 1;
+    std::int64_t frames_ = 0;
 };
 
 }  // namespace

@@ -23,13 +23,12 @@ public:
             table().integer(frame.stamp.number).seconds(frame.stamp.time).plain(channel_name(frame, channel));
             table().number(stats.min).number(stats.max).number(stats.mean).number(stats.std);
             table().integer(stats.saturated).integer(stats.not_finite).integer(frame.repeated ? 1 : 0);
-            if (frame.threshold) {
-                table()
-                    .number(frame.threshold->lo)
-                    .number(frame.threshold->hi)
-                    .integer(frame.threshold_pixels);
-                table().number(pixel_um2_ ? std::optional(frame.threshold_pixels * *pixel_um2_)
-                                          : std::nullopt);
+            const auto& [range, threshold, pixels] =
+                frame.merged.empty() ? MergedChannel{frame.range, frame.threshold, frame.threshold_pixels}
+                                     : frame.merged[channel];
+            if (threshold) {
+                table().number(threshold->lo).number(threshold->hi).integer(pixels);
+                table().number(pixel_um2_ ? std::optional(pixels * *pixel_um2_) : std::nullopt);
             } else {
                 table().plain(",,,");
             }
