@@ -7,6 +7,7 @@
 
 #include "gpu/device_pipeline.h"
 #include "gpu/routes/standard_job.h"
+#include "gpu/self_check_motion.h"
 
 namespace ringscope::gpu {
 namespace {
@@ -188,6 +189,7 @@ void check_device(const std::shared_ptr<DeviceSet>& devices, const DeviceInfo& d
     for (const OperationCheck& check : operation_checks()) {
         run(check.name, [&](Pipeline& pipeline) { check_operation(pipeline, check, plain); });
     }
+    run("motion", [&](Pipeline& pipeline) { check_motion(pipeline, plain); });
     run("following range", [&](Pipeline& pipeline) { check_follow(pipeline, plain); });
     run("saturation and repeated frames", [&](Pipeline& pipeline) { check_saturation(pipeline, plain); });
 }

@@ -1,5 +1,5 @@
-// The band-pass that frames and templates go through before they are matched: a blur of sigma 1 minus one of
-// about sigma 6. The wide blur is taken on cells of 4 x 4 pixels. Pixels that are not finite are left out.
+// The band-pass that frames and templates go through before they are matched: a blur of sigma 1.1 minus one
+// of about sigma 6. The wide blur is taken on cells of 4 x 4 pixels. Pixels that are not finite are left out.
 
 #include "neighbours.cl"
 
@@ -40,7 +40,10 @@ KERNEL void motion_cells(global const float* restrict image, int width, int heig
     }
 }
 
-constant float wide_weights[9] = {1, 8, 28, 56, 70, 56, 28, 8, 1};
+// The binomial coefficients of 8, by their distance from the middle.
+INLINE float wide_weight(int distance) {
+    return distance == 0 ? 70 : distance == 1 ? 56 : distance == 2 ? 28 : distance == 3 ? 8 : 1;
+}
 
 // The wide blur of the cells, and what it leaves of them. The margin of `cells` is NaN. A cell counts only
 // together with the one opposite, so a slope of the illumination leaves no ridge at the image's edge, which
@@ -59,7 +62,8 @@ KERNEL void motion_background(global const float* restrict cells, MatchGrid grid
                 const int step = dy * grid.stride + dx;
                 const Lanes pair = load_lanes(cells + index + step) + load_lanes(cells + index - step);
                 // The middle row meets each of its pairs twice.
-                const float weight = wide_weights[4 + dy] * wide_weights[4 + dx] * (dy == 0 ? 0.5f : 1.0f);
+                const float weight =
+                    wide_weight(dy) * wide_weight(dx < 0 ? -dx : dx) * (dy == 0 ? 0.5f : 1.0f);
                 sum += pair == pair ? weight * pair : (Lanes)0.0f;
                 weights += pair == pair ? (Lanes)weight : (Lanes)0.0f;
             }
@@ -86,7 +90,7 @@ INLINE Lanes background_at(global const float* row, uint x) {
 
 // `five` are in a row or a column.
 INLINE Lanes narrow_blur(const Lanes* five) {
-    return 0.0625f * (five[0] + five[4]) + 0.25f * (five[1] + five[3]) + 0.375f * five[2];
+    return 0.09f * (five[0] + five[4]) + 0.245f * (five[1] + five[3]) + 0.33f * five[2];
 }
 
 // The band covers the pixels between the centres of the outer cells, so it begins at the image's pixel (2,
@@ -100,18 +104,19 @@ KERNEL void motion_band(global const float* restrict image, int width,
         global const float* const upper_cells = background + cells.first + at.y * cells.stride;
         const Lanes upper = background_at(upper_cells, at.x);
         const Lanes slope = (background_at(upper_cells + cells.stride, at.x) - upper) / (float)match_cell;
-        Lanes rows[match_cell + 4];
-#pragma unroll
-        for (int y = 0; y < match_cell + 4; ++y) {
-            global const float* const first = image + (at.y * match_cell + y) * width + at.x;
+        const Lanes zero = 0;
+        Lanes rows[5] = {zero, zero, zero, zero, zero};  // The last five, blurred along their length.
+#pragma unroll 2
+        for (int y = -4; y < match_cell; ++y) {
+            global const float* const first = image + (at.y * match_cell + y + 4) * width + at.x;
             Lanes five[5];
 #pragma unroll
-            for (int x = 0; x < 5; ++x) five[x] = finite_or_zero(load_lanes(first + x) - upper);
-            rows[y] = narrow_blur(five);
-        }
+            for (int i = 0; i < 5; ++i) five[i] = finite_or_zero(load_lanes(first + i) - upper);
 #pragma unroll
-        for (int y = 0; y < match_cell; ++y) {
-            const Lanes value = narrow_blur(rows + y) - (y + 0.5f) * slope;
+            for (int i = 0; i < 4; ++i) rows[i] = rows[i + 1];
+            rows[4] = narrow_blur(five);
+            if (y < 0) continue;
+            const Lanes value = narrow_blur(rows) - (y + 0.5f) * slope;
             // What rounding leaves of an even image is no feature.
             const Lanes noise = 2e-6f * upper;
             store_lanes_at(band + grid.first + (at.y * match_cell + y) * grid.stride + at.x,

@@ -11,9 +11,14 @@ typedef struct {
     global const float* model;
     global const float* frame;  // Moved by the block's middle shift.
     global const float* taper_y;
+    int taper_lag_y;
     Lanes taper_x;
     int stride;
 } Strip;
+
+INLINE Lanes taper_of_row(Strip strip, int y) {
+    return strip.taper_x * LESSER(strip.taper_y[y], strip.taper_y[y + strip.taper_lag_y]);
+}
 
 INLINE Lanes load_row(global const float* first, int row, int stride) {
     return load_clamped(first + row * stride, 0, 0, true);
@@ -32,7 +37,7 @@ INLINE void add_products(Lanes* sums, Strip strip, int dx) {
     Lanes model[match_strip];
 #pragma unroll
     for (int y = 0; y < match_strip; ++y)
-        model[y] = load_row(strip.model, y, strip.stride) * strip.taper_x * strip.taper_y[y];
+        model[y] = load_row(strip.model, y, strip.stride) * taper_of_row(strip, y);
 #pragma unroll
     for (int row = 0; row < match_strip + match_side - 1; ++row) {
         const Lanes value = load_row(strip.frame + dx, row - match_reach, strip.stride);
@@ -52,7 +57,7 @@ INLINE void add_energies(Lanes* sums, Strip strip) {
     const int stride = strip.stride;
 #pragma unroll 2
     for (int y = 0; y < match_strip; ++y) {
-        const Lanes weight = strip.taper_x * strip.taper_y[y];
+        const Lanes weight = taper_of_row(strip, y);
         sums[energy_of_model] += weight * square_of_row(strip.model, y, stride);
         sums[energy_of_frame] += weight * square_of_row(strip.frame, y, stride);
         sums[energy_rise_x] +=
@@ -63,14 +68,17 @@ INLINE void add_energies(Lanes* sums, Strip strip) {
 }
 
 // The middle shift of the first block is `first_middle`, and `blocks` of them lie side by side. `taper` has a
-// weight for each column, and then one for each row, with zeros up to a whole strip.
+// weight for each column and then one for each row, those of the margins included. With `tapers_overlap`, the
+// weights also fall off where the frame ends at the middle shift, since that edge would pull the peak inward.
 KERNEL void motion_correlate(global const float* restrict model, global const float* restrict frame,
                              MatchGrid grid, global const float* restrict taper,
                              global const int2* restrict first_middle, uint blocks, uint parts,
-                             global float* restrict partial_sums) {
+                             uint tapers_overlap, global float* restrict partial_sums) {
     local float shared[match_sums][ABREAST + 1];
     const uint block = get_group_id(0) / parts;
     const int2 middle = *first_middle + (int2)(block % blocks, block / blocks) * (int)match_side;
+    const int2 lag = tapers_overlap ? middle : (int2)0;
+    const int margin = (grid.stride - grid.width) / 2;
     const int2 size = (int2)(grid.width, (grid.height + match_strip - 1) / match_strip);
     const uint per_part = ((item_count(size) + parts - 1) / parts + ABREAST - 1) / ABREAST * ABREAST;
     const uint begin = get_group_id(0) % parts * per_part;
@@ -84,8 +92,14 @@ KERNEL void motion_correlate(global const float* restrict model, global const fl
         for (uint item = begin + task % ABREAST; item < end; item += ABREAST) {
             const int2 at = item_start(item, size) * (int2)(1, match_strip);
             const int index = grid.first + at.y * grid.stride + at.x;
-            const Strip strip = {model + index, frame + (index + middle.y * grid.stride + middle.x),
-                                 taper + grid.width + at.y, load_row(taper + at.x, 0, 0), grid.stride};
+            const Lanes own_taper = load_row(taper + (margin + at.x), 0, 0);
+            const Lanes frames_taper = load_row(taper + (margin + at.x + lag.x), 0, 0);
+            const Strip strip = {model + index,
+                                 frame + (index + middle.y * grid.stride + middle.x),
+                                 taper + (grid.stride + margin + at.y),
+                                 lag.y,
+                                 LESSER(own_taper, frames_taper),
+                                 grid.stride};
             if (column < match_side) {
                 add_products(sums, strip, column - match_reach);
             } else {

@@ -61,30 +61,31 @@ KERNEL void motion_coarse_peak(global const float* restrict partial_sums, uint b
 // The polynomial that is 1 at `node` and 0 at the block's other shifts: its value, slope and bend at `at`.
 INLINE float3 lagrange(int node, float at) {
     float3 p = (float3)(1, 0, 0);
-#pragma unroll
+    float at_node = 1;
     for (int other = 0; other < match_side; ++other) {
-        const float slope = other == node ? 0.0f : 1.0f / (node - other);
-        const float value = other == node ? 1.0f : (at - other) * slope;
-        p = (float3)(p.x * value, p.y * value + p.x * slope, p.z * value + 2 * p.y * slope);
+        if (other == node) continue;
+        p = p * (at - other) + (float3)(0, p.x, 2 * p.y);
+        at_node *= node - other;
     }
-    return p;
+    return p * (1 / at_node);
 }
 
 // One step of Newton's method toward the peak of the polynomial through `scores`. Returns the step, and the
-// polynomial's value at `at`.
-INLINE float3 step_to_peak(local const float* scores, float2 at) {
-    float3 along_y[match_side];
-#pragma unroll
-    for (int y = 0; y < match_side; ++y) along_y[y] = lagrange(y, at.y);
+// polynomial's value at `at`. The whole group calls it, with room for the weights of both axes.
+INLINE float3 step_to_peak(local const float* scores, float2 at, local float3* weights) {
+    SYNC_GROUP();
+    FOR_EACH_IN_GROUP(i, 2 * match_side) weights[i] = lagrange(i % match_side, i < match_side ? at.x : at.y);
+    SYNC_GROUP();
+    local const float3* const along_y = weights + match_side;
     float3 level = 0;   // The value, and the slope and the bend in x.
     float2 rising = 0;  // The slope in y, and its slope in x.
     float bend_y = 0;
-#pragma unroll
+#pragma unroll 1
     for (int x = 0; x < match_side; ++x) {
         float3 column = 0;
 #pragma unroll
         for (int y = 0; y < match_side; ++y) column += scores[x * match_side + y] * along_y[y];
-        const float3 along_x = lagrange(x, at.x);
+        const float3 along_x = weights[x];
         level += column.x * along_x;
         rising += column.y * along_x.xy;
         bend_y += column.z * along_x.x;
@@ -100,7 +101,7 @@ INLINE float3 step_to_peak(local const float* scores, float2 at) {
 }
 
 // The peak's shift from the block's middle, and its score.
-INLINE float3 peak_of(local const float* scores) {
+INLINE float3 peak_of(local const float* scores, local float3* weights) {
     int best = match_side * match_side / 2;
     float score = scores[best];
     for (int i = 0; i < match_side * match_side; ++i) {
@@ -113,7 +114,7 @@ INLINE float3 peak_of(local const float* scores) {
     float2 at = start;
 #pragma unroll 1
     for (int round = 0; round < 4; ++round) {
-        const float3 step = step_to_peak(scores, at);
+        const float3 step = step_to_peak(scores, at, weights);
         at = clamp(at + step.xy, lowest, highest);
         score = step.z;
     }
@@ -134,6 +135,7 @@ KERNEL void motion_fine_peak(global const float* restrict partial_sums, uint par
     local float slices[SLICES][match_sums];
     local float sums[match_sums];
     local float scores[match_side * match_side];
+    local float3 weights[2 * match_side];
     FOR_EACH_IN_GROUP(i, SLICES * match_sums) {
         slices[i / match_sums][i % match_sums] =
             sum_of_parts(partial_sums + i % match_sums, i / match_sums, SLICES, parts);
@@ -154,21 +156,21 @@ KERNEL void motion_fine_peak(global const float* restrict partial_sums, uint par
         scores[i] = sums[i] / (sqrt(energy) * sqrt(energies[energy_of_model]));
     }
     SYNC_GROUP();
+    const float3 peak = peak_of(scores, weights);
     if (get_local_id(0) != 0) return;
 
-    const float3 peak = peak_of(scores);
     // In steps of 1/128 pixel, so that a frame that has not moved is not interpolated.
     const float2 shift = rint((convert_float2(*middle) + peak.xy) * 128.0f) / 128.0f + 0.0f;
     const float2 allowed = clamp(shift, -limit, limit);
-    Match found = {0, 0, 0, match_lost};
-    if (!is_some_energy(energies[energy_of_frame])) {
-        found.state = match_featureless;
-    } else if (!is_some_energy(energies[energy_of_model])) {
-        if (may_found) found = (Match){0, 0, 1, match_found};
-    } else if (peak.z >= least_score) {
-        const bool is_clamped = allowed.x != shift.x || allowed.y != shift.y;
-        found =
-            (Match){allowed.x, allowed.y, LESSER(peak.z, 1.0f), is_clamped ? match_at_limit : match_found};
-    }
-    *match = found;
+    const bool is_clamped = allowed.x != shift.x || allowed.y != shift.y;
+    const bool has_features = is_some_energy(energies[energy_of_frame]);
+    const bool has_model = is_some_energy(energies[energy_of_model]);
+    const bool is_match = has_features && has_model && peak.z >= least_score;
+    match->dx = is_match ? allowed.x : 0.0f;
+    match->dy = is_match ? allowed.y : 0.0f;
+    match->score = is_match ? LESSER(peak.z, 1.0f) : 1.0f;
+    match->state = !has_features                           ? match_featureless
+                   : is_match && is_clamped                ? match_at_limit
+                   : is_match || (may_found && !has_model) ? match_found
+                                                           : match_lost;
 }

@@ -43,6 +43,9 @@ double median_ms(
 /// Three frames of noise, to be used in turn.
 std::vector<Image> noise_frames(const FrameFormat& format);
 
+/// 200 round ROIs on a square frame, each 1/32 of it wide.
+std::vector<RoiMask> round_masks(int side);
+
 /// Times frames one at a time. Each comes from a slot that has just been filled or, if `pageable`, from
 /// ordinary memory.
 std::vector<StageTimes> time_frames(Pipeline& pipeline, const std::vector<Image>& frames, Seconds time,

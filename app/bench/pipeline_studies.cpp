@@ -41,7 +41,7 @@ Job job_for(const Recipe& recipe) {
             load_colour_map("fire")};
 }
 
-/// Dark, flat, dF/F over mean:128, and 200 round ROIs, each 1/32 of the frame wide.
+/// Dark, flat, dF/F over mean:128, and 200 ROIs.
 Job calcium_job(int side) {
     const auto calibration = [side](int bits) {
         return std::make_shared<const Image>(
@@ -52,13 +52,7 @@ Job calcium_job(int side) {
                        .flat = calibration(16),
                        .operation = Operation::dff,
                        .reference = {Reference::Kind::mean, 128}});
-    const double pitch = side / 16.0;
-    for (int i = 0; i < 200; ++i) {
-        const int row = i / 16;
-        const Vertex corner{pitch * (i % 16), pitch * row};
-        const Roi roi{"", RoiShape::oval, {{corner, {corner.x + pitch / 2, corner.y + pitch / 2}}}};
-        job.masks.push_back(mask_of(roi, {side, side}));
-    }
+    job.masks = round_masks(side);
     return job;
 }
 
@@ -70,6 +64,18 @@ void fill_history(Pipeline& pipeline, const Recipe& recipe, const std::vector<Im
 }
 
 }  // namespace
+
+std::vector<RoiMask> round_masks(int side) {
+    std::vector<RoiMask> masks;
+    const double pitch = side / 16.0;
+    for (int i = 0; i < 200; ++i) {
+        const int row = i / 16;
+        const Vertex corner{pitch * (i % 16), pitch * row};
+        const Roi roi{"", RoiShape::oval, {{corner, {corner.x + pitch / 2, corner.y + pitch / 2}}}};
+        masks.push_back(mask_of(roi, {side, side}));
+    }
+    return masks;
+}
 
 Table study_content(const Rig& rig) {
     Table table{{"case", "random_ms", "constant_ms", "nearly_black_ms", "worst_over_random"}};

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int match_cell_px = kernels::match_cell;
 constexpr int match_block_side = kernels::match_side;
-constexpr int match_taper_px = 16;
+constexpr int match_taper_px = 8;
 
 int rounded_up_to(int value, int step) {
     return (value + step - 1) / step * step;
@@ -61,20 +61,25 @@ std::size_t match_grid_bytes(const kernels::MatchGrid& grid) {
     return (grid.height + 2 * margin) * grid.stride * sizeof(float);
 }
 
-/// Appends `length` weights that rise as sin² at both ends, and zeros up to `padded`.
-void append_taper(std::vector<float>& weights, int length, int width, int padded) {
+/// Appends `length` weights that rise as sin² over `width` at both ends, between margins of zeros.
+void append_taper(std::vector<float>& weights, int length, int width, int margin) {
     const double ramp = std::min<double>(width, length / 4.0);
-    for (int i = 0; i < padded; ++i) {
-        const double inward = i < length ? std::min(i, length - 1 - i) + 0.5 : 0;
-        const double sine = std::sin(std::numbers::pi / 2 * (inward < ramp ? inward / ramp : 1));
-        weights.push_back(i < length ? static_cast<float>(sine * sine) : 0);
+    weights.resize(weights.size() + margin);
+    for (int i = 0; i < length; ++i) {
+        const double inward = std::min(i, length - 1 - i) + 0.5;
+        const double sine = std::sin(std::numbers::pi / 2 * std::min(inward / ramp, 1.0));
+        weights.push_back(static_cast<float>(sine * sine));
     }
+    weights.resize(weights.size() + margin);
 }
 
-/// Five standard deviations of the score of two images of noise, whose band has a grain of 2 pi pixels.
-float least_match_score(Size band) {
-    const double area = std::max<double>(1, static_cast<double>(band.pixels()));
-    return static_cast<float>(std::min(5 * std::sqrt(2 * std::numbers::pi / area), 0.9));
+/// The least score that counts as a match, in standard deviations of the score of two images of noise. A
+/// template that is still growing is noisy itself, and so gives lower scores.
+float least_match_score(Size band, bool template_grows) {
+    constexpr double grain_pixels = 7.5;  // 2 pi sigma squared, for the narrow blur.
+    const double deviation =
+        std::sqrt(grain_pixels / std::max<double>(1, static_cast<double>(band.pixels())));
+    return static_cast<float>(std::min((template_grows ? 4 : 5) * deviation, 0.9));
 }
 
 }  // namespace
@@ -111,7 +116,6 @@ Matcher::Matcher(Device& device, Size size, int max_shift_px)
                          match_taper_px / match_cell_px, match_blocks_for(reach_),
                          kernels::match_reach - reach_)),
       fine_(make_level(fine_match_grid(size, reach_), match_band_in(size), match_taper_px, 1, 0)),
-      least_score_(least_match_score(match_band_in(size))),
       cells_(device.allocate(match_grid_bytes(coarse_.grid))),
       background_(device.allocate(match_grid_bytes(coarse_.grid))),
       totals_(device.allocate(sizeof(float) * (2 * reach_ + 1) * (2 * reach_ + 1))) {
@@ -137,8 +141,10 @@ Matcher::Level Matcher::make_level(const kernels::MatchGrid& grid, Size area, in
     const int items = columns * (padded_height / kernels::match_strip);
     const int parts = std::max(1, std::min(items / items_in_part, most_groups / (blocks * blocks)));
     std::vector<float> taper;
-    append_taper(taper, area.width, taper_width, grid.width);
-    append_taper(taper, area.height, taper_width, padded_height + 1);
+    const int margin = (grid.stride - grid.width) / 2;
+    append_taper(taper, area.width, taper_width, margin);
+    taper.resize(grid.stride);
+    append_taper(taper, area.height, taper_width, margin);
     const cl_int2 middle{{first_middle, first_middle}};
     return {grid,
             static_cast<cl_uint>(blocks),
@@ -166,7 +172,8 @@ void Matcher::match(const cl::Buffer& image, const cl::Buffer& shift, EventLog& 
                    limit_, totals_, fine_.first_middle);
     correlate(fine_, log);
     device_.launch(fine_peak_kernel_, 1, log, fine_.partial_sums, fine_.parts, fine_.first_middle,
-                   static_cast<float>(limit_), least_score_, cl_uint{may_found}, shift);
+                   static_cast<float>(limit_), least_match_score(match_band_in(size_), may_found),
+                   cl_uint{may_found}, shift);
 }
 
 void Matcher::band_pass(const cl::Buffer& image, cl::Buffer Level::*into, EventLog& log) {
@@ -185,7 +192,7 @@ void Matcher::band_pass(const cl::Buffer& image, cl::Buffer Level::*into, EventL
 void Matcher::correlate(const Level& level, EventLog& log) {
     device_.launch(correlate_kernel_, std::size_t{level.blocks} * level.blocks * level.parts, log,
                    level.model, level.frame, level.grid, level.taper, level.first_middle, level.blocks,
-                   level.parts, level.partial_sums);
+                   level.parts, cl_uint{&level == &fine_}, level.partial_sums);
 }
 
 }  // namespace ringscope::gpu

@@ -59,7 +59,6 @@ private:
     int reach_;  ///< Of the coarse search, in cells.
     Level coarse_;
     Level fine_;
-    float least_score_;
     cl::Buffer cells_;
     cl::Buffer background_;
     cl::Buffer totals_;

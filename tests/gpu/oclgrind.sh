@@ -21,6 +21,9 @@ if log_is_clean --gtest_also_run_disabled_tests --gtest_filter='PlantedFault.*' 
 fi
 grep -m 1 'Invalid write' "$scratch/planted" | sed 's/^/Planted fault found: /'
 
+tests=$1/cells_tests log_is_clean --gtest_filter='*OnSmallFrames*'
+tests=$1/motion_tests log_is_clean --gtest_filter='*OnSmallFrames*'
+
 # Race detection runs on one core, so the tests go in two halves.
 filter='*OnSmallFrames*:*EachMatchesTheReference*:Display.*:*Transfer.ASwitch*:*Transfer.ASlot*:*Direct.Says*:*Direct.Feeds*'
 filter+='-Display.OnlyAnExactRepeatIsFlagged'  # It runs the others' kernels on many more frames.

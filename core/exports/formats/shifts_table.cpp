@@ -12,7 +12,7 @@ public:
     void take(const FrameResult& result) override {
         const Measurements& frame = result.measurements;
         table().integer(frame.stamp.number).seconds(frame.stamp.time);
-        if (const auto& shift = frame.shift; shift && shift->score) {
+        if (const auto& shift = frame.shift) {
             table().number(shift->dx).number(shift->dy).number(shift->score);
         } else {
             table().plain(",,");

@@ -1,0 +1,1 @@
+ringscope_test(motion_tests ringscope_gpu)
