@@ -150,6 +150,7 @@ void Player::read_history_of(std::int64_t frame, bool keeps_baseline, bool resum
     const Recipe& recipe = pipeline.in_force().recipe.value();
     // At least one frame, since every result says whether its frame repeats the one before.
     const int history = std::max(1, recipe.frames_of_history());
+    const bool skips_repeats = pipeline.in_force().settings.process.skip_repeats;
     PlayedFile::Plan plan{0, recipe.baseline_frames(), std::max<std::int64_t>(0, frame - history), frame};
     if (replay() != nullptr) {
         plan = seek_plan(*replay(), processor_.source(), frame);
@@ -159,7 +160,7 @@ void Player::read_history_of(std::int64_t frame, bool keeps_baseline, bool resum
                          plan.baseline_end <= std::min(plan.history_from, pipeline.replayed_frame);
     } else {
         // The template's own frames were matched while it grew, and those of the baseline may be among them.
-        const bool keeps_template = pipeline.in_force().motion_template &&
+        const bool keeps_template = pipeline.in_force().motion_template && !skips_repeats &&
                                     plan.history_from >= recipe.template_frames() &&
                                     (keeps_baseline || plan.baseline_end == 0);
         if (!keeps_template) plan.template_end = recipe.template_frames();
@@ -167,8 +168,7 @@ void Player::read_history_of(std::int64_t frame, bool keeps_baseline, bool resum
     plan.resumes = resumes;
     if (keeps_baseline) plan.baseline_end = 0;
     // Repeats do not count toward a history, and only reading the frames tells which they are.
-    if (pipeline.in_force().settings.process.skip_repeats &&
-        (recipe.frames_of_history() > 0 || plan.baseline_end > 0))
+    if (skips_repeats && (recipe.frames_of_history() > 0 || plan.baseline_end > 0 || plan.template_end > 0))
         plan.history_from = 0;
     pipeline->restart_history();
     if (plan.template_end > 0) processor_.restart_template();

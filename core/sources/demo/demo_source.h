@@ -20,6 +20,7 @@ struct DemoListing {
 /// Plain "demo" is the first.
 inline constexpr std::array demo_listings{
     DemoListing{"demo:cells", "Demo: flashing cells"},
+    DemoListing{"demo:moving-cells", "Demo: moving cells"},
     DemoListing{"demo:motion", "Demo: crawling worms"},
     DemoListing{"demo:speckle", "Demo: laser speckle"},
     DemoListing{"demo:focus", "Demo: drifting focus"},

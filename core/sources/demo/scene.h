@@ -29,6 +29,8 @@ public:
 
 /// Neurons with a calcium indicator. They rest for the first second, which gives dF/F a clean baseline.
 std::unique_ptr<Scene> make_cells_scene(Size size);
+/// The cells in an animal that breathes and twitches, so that they move by up to 10 pixels.
+std::unique_ptr<Scene> make_moving_cells_scene(Size size);
 /// Nematodes on agar, in dark field.
 std::unique_ptr<Scene> make_motion_scene(Size size);
 /// Raw laser speckle of a cortex. Flow blurs it inside the vessels, and the arteries pulse.
