@@ -7,6 +7,9 @@
 namespace ringscope {
 namespace {
 
+/// A smaller frame is copied in so little time that even an idle reader gets the newest.
+constexpr std::size_t costly_frame_bytes = std::size_t{1} << 20;
+
 std::size_t reader_queue_depth(std::size_t frame_bytes) {
     return std::clamp<std::size_t>((std::size_t{64} << 20) / frame_bytes, 2, 32);
 }
@@ -23,7 +26,9 @@ void ReaderQueue::offer(std::shared_ptr<const FedFrame> frame) {
     if (!expected_) expected_.emplace(frame->source, frame->stamp.number);
     if (frames_.size() >= (subscription_.only_newest ? 1 : reader_queue_depth(frame->format.bytes()))) {
         frames_.clear();
-        sleeps_ = Clock::now() - last_asked_ > std::chrono::seconds(1);
+        if (!behind_since_) behind_since_ = Clock::now();
+        sleeps_ = frame->format.bytes() >= costly_frame_bytes &&
+                  Clock::now() - *behind_since_ > std::chrono::seconds(1);
     }
     frames_.push_back(std::move(frame));
     offered_.notify_one();
@@ -31,7 +36,7 @@ void ReaderQueue::offer(std::shared_ptr<const FedFrame> frame) {
 
 std::optional<ReaderQueue::Delivery> ReaderQueue::wait_for_frame(Clock::duration patience) {
     std::unique_lock lock(mutex_);
-    last_asked_ = Clock::now();
+    behind_since_.reset();
     if (std::exchange(sleeps_, false)) {
         // The frame that it kept is old, and is given only if the source has no newer one.
         const std::shared_ptr<const FedFrame> old = frames_.back();

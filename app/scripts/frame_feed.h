@@ -25,8 +25,9 @@ struct FedFrame {
     std::vector<RoiMeans> traces;
 };
 
-/// The frames that wait for one script. When too many do, it keeps only the newest. If the script has also
-/// stopped asking, the queue sleeps, and costs processing nothing until it asks again. Any thread.
+/// The frames that wait for one script. When too many do, it keeps only the newest. If frames are large and
+/// the script has stopped asking, the queue sleeps, and costs processing nothing until it asks again. Any
+/// thread.
 class ReaderQueue {
 public:
     struct Delivery {
@@ -45,7 +46,7 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable offered_;
     std::deque<std::shared_ptr<const FedFrame>> frames_;
-    Clock::time_point last_asked_ = Clock::now();
+    std::optional<Clock::time_point> behind_since_;  ///< The first overflow since the script last asked.
     bool sleeps_ = false;
     std::optional<std::pair<int, std::int64_t>> expected_;  ///< The source and number of the next frame.
 };

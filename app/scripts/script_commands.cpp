@@ -121,9 +121,10 @@ void ScriptCommands::set(OptionValues values) {
 
 void ScriptCommands::change_settings(const Settings& before, const Settings& wanted) {
     if (wanted == before) return;
-    const StreamStatus earlier = stream_.status();
+    const bool can_be_tried = wanted.source == before.source && wait_for_source();
+    const std::uint64_t earlier_refusals = stream_.status().refusals;
     // A trial keeps a refusal between Ringscope and the script. It would otherwise end a batch run.
-    if (!earlier.awaits_first_sender && wanted.source == before.source) {
+    if (can_be_tried) {
         wait_for_processing([wanted](Processor& processor) {
             if (!processor.pipeline().is_ready()) return;
             const std::shared_ptr<bool> trial(&processor.pipeline().throws_refusals,
@@ -133,11 +134,11 @@ void ScriptCommands::change_settings(const Settings& before, const Settings& wan
         });
     }
     hand_to_keeper(wanted);
-    if (stream_.status().awaits_first_sender) return;
+    if (!wait_for_source()) return;
     wait_for_processing();
     const StreamStatus status = stream_.status();
     if (status.state == RunState::failed) throw Error(status.failure);
-    if (status.refusals != earlier.refusals || stream_.settings().source != wanted.source)
+    if (status.refusals != earlier_refusals || stream_.settings().source != wanted.source)
         throw Error(status.last_refusal);
 }
 
@@ -170,11 +171,11 @@ void ScriptCommands::set_camera(const std::string& name, const PropertyValue& va
 }
 
 void ScriptCommands::use_camera(std::function<void(CameraControls*)> use) {
-    if (stream_.status().awaits_first_sender) return use(nullptr);
+    if (!wait_for_source()) return use(nullptr);
     Promise promise = std::make_shared<std::promise<void>>();
     std::future<void> done = promise->get_future();
     wait_for_processing([kept = std::move(promise), run = std::move(use)](Processor& processor) {
-        if (processor.capture() == nullptr) return fulfil(*kept, [&] { run(nullptr); });
+        if (processor.capture() == nullptr) throw Error("No source is open.");
         processor.capture()->post(
             [kept, run](Source& source) { fulfil(*kept, [&] { run(source.controls()); }); });
     });
@@ -183,7 +184,7 @@ void ScriptCommands::use_camera(std::function<void(CameraControls*)> use) {
 
 void ScriptCommands::record(const bridge::StartRecording& request) {
     const std::scoped_lock lock(recording_mutex_);
-    const bool awaits_sender = stream_.status().awaits_first_sender;
+    const bool awaits_sender = !wait_for_source();
     if (!awaits_sender) wait_for_processing();
     if (experiment_.is_recording() || (awaits_sender && records_from_first_frame_))
         throw Error("A recording is running already. Stop it first.");
@@ -211,7 +212,7 @@ RecordingStatus ScriptCommands::stop_recording() {
     const std::scoped_lock lock(recording_mutex_);
     experiment_.stop_recording();
     records_from_first_frame_ = false;
-    if (stream_.status().awaits_first_sender) return {};
+    if (!wait_for_source()) return {};
     wait_for_processing();
     for (const std::shared_ptr<Stream>& stream : experiment_.streams()) {
         wait_until([&] { return stream->status().recording.state != RecordingStatus::State::finishing; });
@@ -222,8 +223,7 @@ RecordingStatus ScriptCommands::stop_recording() {
 }
 
 std::int64_t ScriptCommands::mark(const std::string& label) {
-    if (const StreamStatus status = stream_.status();
-        status.frames_processed == 0 && !status.awaits_first_sender) {
+    if (stream_.status().frames_processed == 0 && wait_for_source()) {
         wait_for_processing();
         wait_until([this] { return stream_.status().frames_processed > 0; }, Seconds(1));
     }
@@ -234,6 +234,15 @@ std::int64_t ScriptCommands::mark(const std::string& label) {
         if (markers[i].label == label) return markers[i].frame;
     }
     throw Error("There is no frame to mark yet.");
+}
+
+bool ScriptCommands::wait_for_source() const {
+    StreamStatus status;
+    wait_until([&] {
+        status = stream_.status();
+        return status.state != RunState::opening || status.awaits_first_sender;
+    });
+    return !status.awaits_first_sender;
 }
 
 void ScriptCommands::wait_for_processing(Processor::Request request) {
@@ -256,13 +265,12 @@ void ScriptCommands::wait_for(std::future<void> done) const try {
     throw quitting_error();  // The stream has finished, and has dropped the request.
 }
 
-bool ScriptCommands::wait_until(const std::function<bool()>& holds, std::optional<Seconds> patience) const {
+void ScriptCommands::wait_until(const std::function<bool()>& holds, std::optional<Seconds> patience) const {
     for (const Clock::time_point began = Clock::now(); !holds();) {
         if (stop_.stop_requested()) throw quitting_error();
-        if (patience && Clock::now() - began > *patience) return false;
+        if (patience && Clock::now() - began > *patience) return;
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
-    return true;
 }
 
 }  // namespace ringscope

@@ -34,11 +34,13 @@ private:
     void change_settings(const Settings& before, const Settings& wanted);
     void hand_to_keeper(const Settings& settings);
     void use_camera(std::function<void(CameraControls*)> use);
+    /// Waits while a source opens. Returns false at once for one that waits for its first sender, since that
+    /// may be the script that asks.
+    bool wait_for_source() const;
     /// Runs `request` on the processing thread, after all that was asked of the stream before.
     void wait_for_processing(Processor::Request request = {});
     void wait_for(std::future<void> done) const;
-    /// Returns false if `patience` ran out first.
-    bool wait_until(const std::function<bool()>& holds, std::optional<Seconds> patience = {}) const;
+    void wait_until(const std::function<bool()>& holds, std::optional<Seconds> patience = {}) const;
 
     Experiment& experiment_;
     Stream& stream_;

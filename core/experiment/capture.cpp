@@ -17,7 +17,8 @@ public:
         constexpr std::chrono::milliseconds rest{100};
         if (Clock::now() >= next_query) publish_source();
         started_ = started_ || frames_->is_supplied() || (!waits_for_pipeline_ && recorder_is_on());
-        if (!started_ || ended || (!source->info().drops_frames() && frames_->is_full())) return rest;
+        if (!started_ || is_held || ended || (!source->info().drops_frames() && frames_->is_full()))
+            return rest;
 
         ReadResult read = source->read(*this, stop_);
         pass_on_notices();
@@ -77,6 +78,7 @@ public:
     std::optional<double> pixel_size_um;
     Clock::time_point next_query;
     bool ended = false;
+    std::atomic<bool> is_held = false;
     std::atomic<bool> is_cut_off = false;  ///< The recorder may belong to another source by now.
 
 private:
@@ -200,6 +202,11 @@ std::future<void> Capture::open(Opener opener) {
 void Capture::start(const Settings& settings) {
     reader_->prepare(settings);
     worker_.repeat([reader = reader_] { return reader->read_next(); });
+}
+
+void Capture::hold(bool held) {
+    reader_->is_held = held;
+    worker_.waker()();
 }
 
 void Capture::close() {

@@ -22,6 +22,8 @@ public:
 
     // Any thread.
     const std::shared_ptr<FrameQueue>& frames() const { return frames_; }
+    /// While it is held, no frame is read.
+    void hold(bool held);
     /// Runs `task` between two reads. What it throws becomes a notice.
     void post(Task task);
     /// Drops the frames read so far, and goes on from wherever `task` puts the source, even after its end.

@@ -1,6 +1,7 @@
 // How a stream's settings reach processing, and how it changes from one source to the next.
 
 #include "core/experiment/stream.h"
+#include "core/sources/bridge/push_location.h"
 
 namespace ringscope {
 namespace {
@@ -104,6 +105,11 @@ bool Stream::open(const Settings& settings, std::uint64_t number) {
     if (has_had_source_ && settings.source.location != running_.source.location) shared_->recorder.stop();
     has_had_source_ = true;
     capture_ = capture;
+    // The settings and the recording that were asked for while it waited for a sender cover its first frame.
+    if (is_push_location(settings.source.location)) {
+        capture->hold(true);
+        request([capture](Processor&) { capture->hold(false); });
+    }
     capture_->start(settings);
     return true;
 }

@@ -86,6 +86,7 @@ class Driver:
     def __init__(self, sender: FrameSender) -> None:
         # Its stubs tell labels and names apart by types of their own, which plain text does not satisfy.
         self._core: Any = pymmcore.CMMCore()
+        self._core.enableStderrLog(True)
         self._sender = sender
         self._camera = ""
         self._description: Message = {}
@@ -204,8 +205,9 @@ class Driver:
     def _start(self) -> None:
         self._count.note_start()
         self._rate_from, self._rate_is_known = None, False
-        self._core.startContinuousSequenceAcquisition(0)
+        # If it does not start, it counts as having stopped by itself, and Ringscope sets it up anew.
         self._is_running = True
+        self._core.startContinuousSequenceAcquisition(0)
 
     def _stop(self) -> None:
         if not self._is_running:
@@ -258,13 +260,15 @@ class Driver:
 
     def _choose_format(self, wanted: str) -> None:
         """Adapters have their own words for their formats, so each is tried."""
-        core = self._core
-        for name in ("BitDepth", "PixelType"):
-            offered = core.hasProperty(self._camera, name)
-            for value in core.getAllowedPropertyValues(self._camera, name) if offered else ():
-                if self._format() != wanted:
-                    with contextlib.suppress(*_CORE_ERRORS):
-                        self._put(name, value)
+        depth = ("BitDepth", "".join(filter(str.isdecimal, wanted)))
+        attempts = [depth]
+        if self._core.hasProperty(self._camera, "PixelType"):
+            for pixel_type in self._core.getAllowedPropertyValues(self._camera, "PixelType"):
+                attempts += [("PixelType", pixel_type), depth]
+        for name, value in attempts:
+            if self._format() != wanted:
+                with contextlib.suppress(*_CORE_ERRORS):
+                    self._put(name, value)
         if self._format() != wanted:
             raise Error(f"{self._camera} does not offer {wanted}.")
 

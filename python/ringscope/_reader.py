@@ -7,6 +7,7 @@ import json
 import math
 import mmap
 import os
+import socket
 import weakref
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._error import Error
-from ._wire import Link, Message
+from ._wire import Gone, Link, Message
 
 _TYPES = {"mono8": "u1", "mono16": "u2", "int16": "i2", "float32": "f4", "rgb8": "u1"}
 
@@ -37,20 +38,21 @@ class Frame:
 
 
 class Reader:
-    """The iterator that `Scope.frames` returns. It stops when the source has ended. One thread at a time."""
+    """The iterator that `Scope.frames` returns. It stops when the source has ended. One thread reads it."""
 
     def __init__(self, link: Link, timeout_s: float | None) -> None:
         self._link = link
         self._timeout_s = timeout_s
         self._buffer: mmap.mmap | None = None
         self._has_asked = False
-        self._close = weakref.finalize(self, link.close)
+        self._is_closed = False
+        weakref.finalize(self, link.close)
 
     def __iter__(self) -> Reader:
         return self
 
     def __next__(self) -> Frame:
-        if self._link.closed:
+        if self._is_closed:
             raise StopIteration
         if not self._has_asked:
             self._link.send({"type": "next"})
@@ -58,16 +60,22 @@ class Reader:
         if not self._link.wait_for_message(self._timeout_s):
             raise Error(f"No frame came within {self._timeout_s} s.")
         self._has_asked = False
-        message = self._link.receive()
+        try:
+            message = self._link.receive()
+        except Gone:
+            if self._is_closed:
+                raise StopIteration from None
+            raise
         if message["type"] == "end":
             self.close()
             raise StopIteration
         return self._frame_in(message)
 
     def close(self) -> None:
-        """Stops reading. Dropping the iterator does the same."""
-        self._close()
-        self._buffer = None
+        """Ends the iteration, also if another thread waits in it. Dropping the iterator does the same."""
+        self._is_closed = True
+        # The socket itself is closed with the iterator, since another thread may still be using it.
+        self._link.socket.shutdown(socket.SHUT_RDWR)
 
     def _frame_in(self, message: Message) -> Frame:
         if (attached := message["attached"]) is not None:

@@ -70,7 +70,8 @@ public:
     std::optional<CameraState> query() override { return ask({{"type", "state"}}).camera; }
 
     double stated_rate(const CameraState& state) const override {
-        return state.number(camera_property::resulting_frame_rate);
+        const double fps = state.number(camera_property::resulting_frame_rate);
+        return fps > 0 ? fps : first_fps_;  // The state is from before the camera started.
     }
 
     // The properties have been set by now, so this is when the camera starts.
@@ -79,8 +80,8 @@ public:
         if (size_) message["size"] = {size_->width, size_->height};
         const bridge::DriverState state = ask(message);
         describe(state);
-        const double fps = stated_rate(state.camera);
-        return fps > 0 ? std::optional(fps) : std::nullopt;
+        first_fps_ = stated_rate(state.camera);
+        return first_fps_ > 0 ? std::optional(first_fps_) : std::nullopt;
     }
 
     bool restarts_when_silent() const override { return false; }
@@ -122,6 +123,7 @@ private:
     bridge::Channel requests_;
     FrameReceiver frames_;
     SourceInfo info_;
+    double first_fps_ = 0;
     bool is_reading_ = false;
 };
 

@@ -33,7 +33,7 @@ public:
         } else if (is_new_sender_ || stamp.clock != last_.clock || time - origin_ < *last_.time) {
             origin_ = time - (*last_.time + (stamp.arrival - last_.arrival));
         }
-        if (stamp.camera_number > expected_number_ && expected_number_)
+        if (stamp.camera_number && expected_number_ && *stamp.camera_number > *expected_number_)
             stamp.lost_before = static_cast<std::int64_t>(*stamp.camera_number - *expected_number_);
         if (stamp.camera_number) expected_number_ = stamp.camera_number;
         if (expected_number_) ++*expected_number_;
