@@ -11,7 +11,7 @@ using RunStudy = Table(const Rig& rig);
 
 RunStudy study_readback, study_crop, study_threshold, study_launch, study_allocation;
 RunStudy study_content, study_scaling, study_science, study_windows, study_recorder;
-RunStudy study_live, study_file, study_routes, study_channels;
+RunStudy study_live, study_file, study_routes, study_channels, study_motion;
 
 struct Study {
     std::string_view name;
@@ -33,6 +33,7 @@ inline constexpr std::array studies{
     Study{"content", study_content, false, "Do constant frames slow the histogram? Kernel time"},
     Study{"scaling", study_scaling, false, "Does the time grow faster than the pixels? rgb8"},
     Study{"science", study_science, false, "How fast are the heavy recipes? mono16"},
+    Study{"motion", study_motion, false, "What does motion correction cost? mono16, host to host"},
     Study{"windows", study_windows, false, "Does a longer window cost more? Kernel time, 512x512 mono16"},
     Study{"channels", study_channels, false,
           "What do two channels cost beside the dF/F of one? 2048x2048 mono16 each, with an offset"},
