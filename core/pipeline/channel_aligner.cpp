@@ -5,12 +5,13 @@
 #include <cmath>
 
 #include "core/base/error.h"
-#include "core/settings/motion_settings.h"
 
 namespace ringscope {
 namespace {
 
 constexpr int frames_between_alignment_tries = 30;
+/// Further than for motion, since the halves of a splitter often lie tens of pixels apart.
+constexpr int usual_channel_distance_px = 64;
 
 Recipe corrections_before_alignment(const Recipe& recipe) {
     return {.source = recipe.source,
@@ -40,7 +41,7 @@ void ChannelAligner::align(BuiltJob& built, const Settings& settings, Pipeline& 
     source_ = settings.source;
     const Question question{corrections_before_alignment(recipe),
                             built.first_sets ? built.first_sets : kept_frame_,
-                            settings.process.motion.max_shift_px.value_or(usual_max_shift_px)};
+                            settings.process.motion.max_shift_px.value_or(usual_channel_distance_px)};
     if (!question.set) {
         frames_until_next_try_ = 0;
         return;
