@@ -7,6 +7,7 @@
 #include <map>
 
 #include "app/commands/run_cells.h"
+#include "app/loop_options.h"
 #include "app/second_camera_options.h"
 #include "core/base/error.h"
 #include "core/bridge/listener.h"
@@ -197,6 +198,9 @@ private:
             ->group("Channels")
             ->allow_extra_args(false);
         add_text(app, "Connect", "listen", "NAME", "Let scripts connect with ringscope.connect");
+        add_text(app, "Connect", "send", "serial:DEVICE|osc:HOST:PORT",
+                 "Send each firing of the trigger there");
+        add_text(app, "Connect", "markers-from", "serial:DEVICE", "Make a marker of each byte from there");
         add_text(app, "Save", "record", "FILE.tif", "The raw frames");
         add_text(app, "Save", "every", "SECONDS", "Record a time-lapse");
         for (const ExportKind& kind : export_table()) {
@@ -258,6 +262,9 @@ private:
         if (options.listen) bridge::check_socket_name(*options.listen);
         if (is_push_location(options.source.value_or("")))
             bridge::check_socket_name(options.source->substr(push_prefix.size()));
+        if (has("send")) options.links.send = parse_send_address(texts_.at("send"));
+        if (has("markers-from"))
+            options.links.markers_from = parse_markers_address(texts_.at("markers-from"));
         options.over({});  // Nonsense is refused before any file is read.
         if (has("preset")) options.preset = load_preset(texts_.at("preset"));
         load_roi_option(options);
@@ -320,6 +327,7 @@ private:
         }
         if (has("save-settings") && !is_file_or_folder(settings.source.location))
             throw UsageError("--save-settings needs a file or a folder as the source.");
+        check_loop_options(options, settings, command_ == Command::window);
         std::vector<Output> outputs = outputs_of(options.exports);
         if (line.cells) std::ranges::copy(outputs_of(*line.cells), std::back_inserter(outputs));
         if (has("record")) outputs.push_back({path("record"), Output::Kind::recording});

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/exports/export_table.h"
+#include "core/loop/link_address.h"
 #include "core/recording/recording.h"
 #include "core/replay/as_recorded.h"
 #include "core/settings/presets.h"
@@ -26,6 +27,7 @@ struct Options {
 
     ExportRequest exports;
     std::optional<RecordingOptions> recording;
+    LinkAddresses links;
 
     std::shared_ptr<const Options> also;  ///< The source and settings of a second camera.
 

@@ -42,6 +42,7 @@ public:
     Experiment& experiment() { return *experiment_; }
     Stream& stream() { return member_->stream; }
     Traces& traces() { return member_->traces; }
+    ClosedLoop& loop() { return member_->loop; }
 
     /// A second stream of the same experiment. It runs from its first
     /// set_settings or open.

@@ -11,6 +11,7 @@
 #include "app/commands/process_streams.h"
 #include "app/commands/progress.h"
 #include "app/logging.h"
+#include "app/loop_options.h"
 #include "app/quit_watch.h"
 #include "app/scripts/script_server.h"
 #include "app/signals.h"
@@ -148,8 +149,12 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline, st
     const QuitWatch watch(streams.experiment());
     std::optional<ScriptServer> scripts;
     if (options.listen) scripts.emplace(*options.listen, streams.experiment());
-    const StreamStatus status = streams.run({settings, options.exports, options.recording, std::move(sink)},
-                                            follow_on(console, settings.process.operation));
+    const ClosedLoop& loop = streams.experiment().loop();
+    loop.links().open_and_wait(options.links);
+    const bool has_loop = options.links != LinkAddresses{};
+    const StreamStatus status =
+        streams.run({settings, options.exports, options.recording, std::move(sink), has_loop},
+                    follow_on(console, settings.process.operation));
 
     // Ctrl-C is how a live run ends. A file that was cut short must not pass for done in a script.
     const bool endless =
@@ -173,7 +178,11 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline, st
     }
     if (const Drops& drops = status.timing.drops; drops != Drops{} && status.state != RunState::failed)
         console.add({Notice::Level::warning, "Frames were lost. " + drops_in_words(drops)});
-    if (console.close(status)) return 1;
+    const bool has_failed = console.close(status);
+    // Stimuli that were given are worth knowing of after a failure too.
+    if (status.frames_processed > 0)
+        std::fputs(loop_summary(options, status, loop).c_str(), summary_stream(options.exports));
+    if (has_failed) return 1;
     if (options.saves_settings) save_beside_source(settings);
     const std::string summary = run_summary(status, Clock::now() - began) + streams.summary();
     std::fputs(summary.c_str(), summary_stream(options.exports));

@@ -115,6 +115,7 @@ int run_window(const Options& options, int& argc, char** argv) {
     });
     std::optional<ScriptServer> scripts;
     if (options.listen) scripts.emplace(*options.listen, model.experiment(), settings_keeper_of(model));
+    model.loop().links().open_and_wait(options.links);
     // The stream opens the source and loads its kernels while the panels are built.
     if (options.also) model.add_second_camera();
     model.stream().start_exports(options.exports);

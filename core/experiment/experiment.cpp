@@ -6,9 +6,19 @@
 
 namespace ringscope {
 
+Experiment::Member::Member(StreamSetup setup, Experiment& experiment)
+    : stream(std::move(setup)), loop(stream, [this, &experiment](const std::string& label) {
+          experiment.mark_other_streams(*this, label);
+      }) {}
+
+// A stream that is finishing may still mark the others, so the list must be empty by then.
+Experiment::~Experiment() {
+    for (const auto& member : members()) remove(member);
+}
+
 std::shared_ptr<Experiment::Member> Experiment::add(StreamSetup setup) {
     const std::scoped_lock lock(mutex_);
-    const auto& member = members_.emplace_back(std::make_shared<Member>(std::move(setup)));
+    const auto& member = members_.emplace_back(std::make_shared<Member>(std::move(setup), *this));
     member->stream.set_pre_trigger(pre_trigger_);
     return member;
 }
@@ -74,6 +84,14 @@ void Experiment::set_pre_trigger(Seconds span) {
 
 void Experiment::add_marker(const std::string& label) {
     for (const auto& each : streams()) each->add_marker(label);
+}
+
+// A stream's own threads call this. They work under the lock, so that they never become its last owner.
+void Experiment::mark_other_streams(const Member& marked, const std::string& label) {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& member : members_) {
+        if (member.get() != &marked) member->stream.add_marker(label);
+    }
 }
 
 void Experiment::finish() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/experiment/closed_loop.h"
 #include "core/experiment/traces.h"
 
 namespace ringscope {
@@ -10,10 +11,14 @@ namespace ringscope {
 class Experiment {
 public:
     struct Member {
-        explicit Member(StreamSetup setup) : stream(std::move(setup)) {}
+        Member(StreamSetup setup, Experiment& experiment);
         Stream stream;
         Traces traces{stream};
+        ClosedLoop loop;
     };
+
+    Experiment() = default;
+    ~Experiment();
 
     /// Nothing runs on it until its first settings, so that exports and a recording can cover every frame.
     std::shared_ptr<Member> add(StreamSetup setup);
@@ -23,6 +28,7 @@ public:
 
     Stream& stream(std::size_t index = 0) const { return members().at(index)->stream; }
     Traces& traces(std::size_t index = 0) const { return members().at(index)->traces; }
+    ClosedLoop& loop(std::size_t index = 0) const { return members().at(index)->loop; }
     std::vector<std::shared_ptr<Stream>> streams() const;
 
     /// The first stream goes to `options.path`, such as run.tif, and the others to run-camera2.tif and so on.
@@ -40,6 +46,7 @@ public:
 
 private:
     std::vector<std::shared_ptr<Member>> members() const;
+    void mark_other_streams(const Member& marked, const std::string& label);
 
     mutable std::mutex mutex_;
     std::vector<std::shared_ptr<Member>> members_;

@@ -263,6 +263,7 @@ void Processor::retake_contrast() {
 }
 
 void Processor::note_restart(std::int64_t frame) {
+    ++seeks_;
     history_is_new_ = true;
     last_pixels_.clear();
     traces_.restart();

@@ -49,6 +49,8 @@ public:
     const SourceInfo& source() const { return *source_; }
     std::int64_t next_frame() const { return next_frame_; }
     bool has_ended() const { return ended_; }
+    /// How often note_restart has been called.
+    std::uint64_t seeks() const { return seeks_; }
 
 private:
     struct InFlight {
@@ -100,6 +102,7 @@ private:
     FrameStamp last_submitted_;
     Clock::duration frame_interval_{};
     std::int64_t next_frame_ = 0;
+    std::uint64_t seeks_ = 0;
     Drops drops_so_far_;
     RepeatedFrames repeats_;
     RepeatedFrames skipped_repeats_;

@@ -25,8 +25,8 @@ StreamStatus run_file(const FileRequest& request, Stream& stream, const FileProg
         had_error = had_error || std::ranges::count(notices, Notice::Level::error, &Notice::level) > 0;
         const bool exports_go_on =
             status.state < RunState::running || (status.exporting && status.state != RunState::failed);
-        const bool has_output =
-            exports_go_on || request.sink || status.recording.state == RecordingStatus::State::recording;
+        const bool has_output = exports_go_on || request.sink || request.has_closed_loop ||
+                                status.recording.state == RecordingStatus::State::recording;
         if (!progress(status, notices) || (had_error && !has_output)) break;
     }
     stream.finish();

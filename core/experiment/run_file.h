@@ -9,7 +9,8 @@ struct FileRequest {
     Settings settings;
     ExportRequest exports;
     std::optional<RecordingOptions> recording;
-    std::shared_ptr<Sink> sink;  ///< One of the caller's own, if any.
+    std::shared_ptr<Sink> sink;    ///< One of the caller's own, if any.
+    bool has_closed_loop = false;  ///< Like the sink, it is an output that keeps the run going.
 };
 
 /// Called ten times a second, and once when the files are finished. Returns false to end the run early.

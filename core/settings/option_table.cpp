@@ -102,7 +102,7 @@ Settings with_source(Settings settings, SourceSettings source) {
         return settings;
     settings.replay.reset();
     for (const char* name : {"crop", "dark", "offset", "flat", "histogram-range", "saturation", "rois",
-                             "background", "figure-rois"}) {
+                             "background", "trigger", "figure-rois"}) {
         option_named(name).reset(settings);
     }
     forget_channels(settings);
