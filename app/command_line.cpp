@@ -20,6 +20,7 @@
 #include "core/settings/value_text.h"
 #include "core/sources/back_ends.h"
 #include "core/sources/bridge/push_location.h"
+#include "core/sources/channels/merged_layout.h"
 #include "core/traces/trace_rois.h"
 
 namespace ringscope {
@@ -160,8 +161,9 @@ private:
 
     void add_processing_options(CLI::App& app, bool needs_source) {
         add_source(app, needs_source);
-        add_text(app, "Options", "preset", "NAME|FILE.json",
-                 "motion, calcium, blood-flow, focus or your own; other options override it");
+        add_text(
+            app, "Options", "preset", "NAME|FILE.json",
+            "motion, calcium, blood-flow, focus, ratio, interleaved or your own; other options override it");
         add_switch(app, "Source", "as-recorded",
                    "Use the file's own settings, ROIs and changes; other options override them");
         add_switch(app, "Source", "no-as-recorded", "Do not, in the window either");
@@ -289,9 +291,10 @@ private:
             throw UsageError("--as-recorded and --no-as-recorded contradict each other. Give one of them.");
         // Scripts that save from the window got plain settings before there was a choice, and still do.
         const bool saves = options.recording || !options.exports.paths.empty();
-        const bool by_default =
-            command_ == Command::window && !has("no-as-recorded") && !has("channel") && !saves;
-        options.opens_as_recorded = by_default || has("as-recorded");
+        options.opens_merged = command_ == Command::window && !has("channel") && !saves;
+        if (options.opens_merged && options.source && !has("channels") && !has("pair"))
+            options.merged = merged_layout(*options.source);
+        options.opens_as_recorded = (options.opens_merged && !has("no-as-recorded")) || has("as-recorded");
         if (!options.opens_as_recorded || !options.source) return;
         try {
             OptionValues chosen = options.preset ? options.preset->options : OptionValues();

@@ -2,10 +2,21 @@
 
 #include <algorithm>
 
+#include "core/settings/per_channel.h"
+
 namespace ringscope {
 
 Settings Options::over(Settings base) const {
     if (source && *source != base.source.location) base = with_source(std::move(base), {.location = *source});
+    // Channels that the window found by itself last time must not reach a script's files.
+    if (source && !opens_merged && base.source.channels && is_file_or_folder(*source)) {
+        base.source.channels.reset();
+        forget_channels(base);
+    }
+    if (merged && base.source.channel_count() == 1) {
+        base.source.channels = merged;
+        base.source.channel.reset();
+    }
     if (recorded) base = recorded->over(std::move(base));
     if (!source && opens_as_recorded) base = with_replay_resumed(std::move(base));
     if (recorded || base.replay) {
@@ -14,7 +25,10 @@ Settings Options::over(Settings base) const {
     }
     if (preset) base = with_preset(std::move(base), *preset);
     // A scene that was typed holds against the preset's.
-    if (source && *source != "demo") base.source.location = *source;
+    if (source && *source != "demo" && *source != base.source.location) {
+        base.source.location = *source;
+        base.source.channels = merged ? merged : preset->channels;
+    }
     if (rois) base.rois = *rois;
     return with_options(std::move(base), given);
 }

@@ -19,7 +19,9 @@ struct Options {
     bool opens_as_recorded = false;
     std::optional<AsRecorded> recorded;  ///< What the typed source brings along, if it is opened as recorded.
     std::string recorded_problem;        ///< Why the window opens it without, if that was not asked for.
-    bool saves_settings = false;         ///< Beside the source, once `process` is done.
+    bool opens_merged = false;
+    std::optional<ChannelLayout> merged;  ///< The channels of the typed source, if it is opened merged.
+    bool saves_settings = false;          ///< Beside the source, once `process` is done.
     std::optional<Preset> preset;
     OptionValues given;                    ///< The settings that were typed, but for the ROIs.
     std::optional<std::vector<Roi>> rois;  ///< --rois, loaded.

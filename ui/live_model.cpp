@@ -8,6 +8,7 @@
 #include "core/settings/option_table.h"
 #include "core/settings/per_channel.h"
 #include "core/settings/rois_following.h"
+#include "core/sources/channels/merged_layout.h"
 #include "ui/widgets/form.h"
 
 namespace ringscope::ui {
@@ -100,18 +101,34 @@ void LiveModel::open(const SourceSettings& source) {
     emit opening();
     if (status_.state == RunState::failed) started_ = false;  // The same source is tried again.
     const bool is_another = source.location != settings_.source.location;
-    set_settings(with_source(settings_, source));
+    SourceSettings wanted = source;
+    if (source.channel_count() == 1 && !source.channel) {
+        wanted.channels = is_another ? demo_layout(source.location) : settings_.source.channels;
+        if (!is_another) wanted.pair = settings_.source.pair;
+    }
+    set_settings(with_source(settings_, wanted));
     if (is_another && !source.channel) apply_recorded();
 }
 
 void LiveModel::apply_recorded() {
     const auto found = std::make_shared<std::optional<AsRecorded>>();
     const std::string location = settings_.source.location;
-    run_in_background([found, location] { *found = AsRecorded::load(location); },
-                      [this, found, location] {
-                          if (!*found || location != settings_.source.location) return;
-                          attempt([&] { set_settings((*found)->over(settings_)); });
-                      });
+    const auto merged = std::make_shared<std::optional<ChannelLayout>>();
+    const auto read = [found, merged, location] {
+        *merged = merged_layout(location);
+        *found = AsRecorded::load(location);
+    };
+    run_in_background(read, [this, found, merged, location] {
+        if (location != settings_.source.location) return;
+        Settings settings = settings_;
+        if (*merged && settings.source.channel_count() == 1 && !settings.source.channel) {
+            settings.source.channels = *merged;
+            // Withdraws the message that only the first channel is shown.
+            give_out_notices();
+            emit opening();
+        }
+        attempt([&] { set_settings(*found ? (*found)->over(settings) : settings); });
+    });
 }
 
 void LiveModel::set_probes(const void* asker, std::vector<Point> probes) {

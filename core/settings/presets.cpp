@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/folders.h"
 #include "core/rois/roi_file.h"
+#include "core/settings/per_channel.h"
 #include "core/settings/settings_document.h"
+#include "core/sources/channels/merged_layout.h"
 
 namespace ringscope {
 namespace {
@@ -53,6 +56,18 @@ const std::vector<Preset>& ready_presets() {
         {"focus", "Focus and exposure", "Keeps adjusting the contrast, and colours saturated pixels.",
          "demo:focus",
          ready_preset_options({{"op", "none"}, {"range", "follow"}, {"mark-saturated", "true"}})},
+        {"ratio", "Ratio",
+         "Divides the first channel by the second, and dims the colours where both are dark.", "demo:ratio",
+         ready_preset_options(
+             {{"op", "none"}, {"combine", "ratio"}, {"ratio-brightness", "true"}, {"lut", "viridis"}})},
+        {.name = "interleaved",
+         .title = "Interleaved light",
+         .description =
+             "Shows ΔF/F under the first of two lights, without the blood signal that the second sees.",
+         .demo_scene = "demo:interleaved",
+         .options = ready_preset_options(
+             {{"op", "dff"}, {"combine", "regress"}, {"filter", "gaussian:2"}, {"range", "-0.2:0.2"}}),
+         .channels = ChannelLayout{ChannelLayout::Kind::interleaved, 2}},
     };
     return presets;
 }
@@ -107,6 +122,7 @@ Preset load_preset(const std::string& name_or_file) {
 void save_preset(const std::filesystem::path& path, const Settings& settings) {
     SettingsDocument document{options_to_save(settings)};
     std::erase_if(document.options, [](const OptionValue& value) {
+        if (value.name == "channels") return false;
         const OptionGroup group = option_named(value.name).group;
         return group == OptionGroup::source || group == OptionGroup::transfer;
     });
@@ -117,8 +133,14 @@ void save_preset(const std::filesystem::path& path, const Settings& settings) {
 Settings with_preset(Settings settings, const Preset& preset) {
     std::string& location = settings.source.location;
     if (!preset.demo_scene.empty() && (location == "demo" || location.starts_with("demo:"))) {
-        location = preset.demo_scene;
+        if (std::exchange(location, preset.demo_scene) != preset.demo_scene) {
+            forget_channels(settings);
+            settings.source.channels.reset();
+            settings.source.pair.clear();
+        }
+        if (settings.source.channel_count() == 1) settings.source.channels = demo_layout(location);
     }
+    if (settings.source.channel_count() == 1) settings.source.channels = preset.channels;
     return SettingsDocument{preset.options, preset.rois}.over(std::move(settings));
 }
 

@@ -20,10 +20,11 @@ struct Preset {
     std::vector<std::filesystem::path>
         files;                               ///< Its own file and its ROI file, which no output may replace.
     std::vector<std::string> left_out_rois;  ///< The lines and points in its ROI file.
+    std::optional<ChannelLayout> channels;   ///< For a source that has only one so far.
 };
 
-/// Motion, Calcium ΔF/F, Blood flow, and Focus and exposure. They leave the crop, the corrections and the
-/// ROIs alone, since those belong to the rig.
+/// One for each common kind of experiment. They leave the crop, the corrections and the ROIs alone, since
+/// those belong to the rig.
 const std::vector<Preset>& ready_presets();
 
 /// Where the window keeps the user's presets. It may not exist yet.
@@ -35,7 +36,8 @@ std::vector<std::filesystem::path> user_preset_files();
 /// A ready preset's name, or else a file. Relative file names inside it start at its folder. Throws Error.
 Preset load_preset(const std::string& name_or_file);
 
-/// Saves the corrections, the operation, the display and any ROIs, as save_settings does. Throws Error.
+/// Saves the layout of the channels, the corrections, the operation, the display and any ROIs, as
+/// save_settings does. Throws Error.
 void save_preset(const std::filesystem::path& path, const Settings& settings);
 
 /// Throws UsageError if the result makes no sense.

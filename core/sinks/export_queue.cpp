@@ -111,6 +111,7 @@ void ExportQueue::take(FrameResult& result) {
     if (!admit(frame.stamp.number, image.bytes.size() + number_bytes)) return;
 
     const auto copy = std::make_shared<FrameResult>(FrameResult{frame});
+    copy->drops = result.drops;
     if (!image.bytes.empty()) {
         // The pool reuses its newest slot first, so only as much memory is touched as the backlog needs.
         std::optional<FrameLease> slot =

@@ -4,6 +4,7 @@
 #include <QPushButton>
 #include <QSpinBox>
 
+#include "core/settings/channel_layout.h"
 #include "core/sources/demo/demo_source.h"
 #include "ui/panels/panels.h"
 #include "ui/shell/open_files.h"
@@ -30,9 +31,18 @@ std::vector<ListEntry> source_entries(Workspace& workspace) {
     return entries;
 }
 
+/// The rate of the camera's frames. That of the source counts sets.
+std::optional<double> camera_fps(const LiveModel& model) {
+    const auto& source = model.status().source;
+    if (!source || !source->fps) return std::nullopt;
+    const bool is_lit_in_turn = has_layout(model.settings().source, ChannelLayout::Kind::interleaved);
+    return *source->fps * (is_lit_in_turn ? source->frames_per_set : 1);
+}
+
 /// Names the plane with the position, since `--position` alone counts the planes too in some formats.
 void choose_shown(SourceSettings& settings, const SourceInfo& source, const ShownSeries& shown) {
-    if (source.channels > 1) settings.channel = shown.channel;
+    if (source.channels > 1 && !has_layout(settings, ChannelLayout::Kind::listed))
+        settings.channel = shown.channel;
     settings.position = source.stages > 1 ? std::optional(shown.stage) : std::nullopt;
     if (source.planes > 1) settings.plane = shown.plane;
 }
@@ -57,7 +67,9 @@ void add_axis_row(LiveModel& model, QFormLayout* form, const QString& label, int
     add_row(form, label, field, tooltip);
     keep_showing(model, field, [&model, form, field, count] {
         const auto& source = model.status().source;
-        show_row(form, field, source && *source.*count > 1);
+        const bool is_listed = count == &SourceInfo::channels &&
+                               has_layout(model.settings().source, ChannelLayout::Kind::listed);
+        show_row(form, field, source && *source.*count > 1 && !is_listed);
     });
 }
 
@@ -88,8 +100,8 @@ void add_demo_rows(LiveModel& model, QFormLayout* form) {
             show_row(form, field, demo);
         if (const auto& source = model.status().source) {
             size->setPlaceholderText(
-                QString("%1x%2").arg(source->format.size.width).arg(source->format.size.height));
-            rate->setPlaceholderText(source->fps ? number_text(*source->fps) : QString());
+                QString("%1x%2").arg(source->format.size.width).arg(source->member_format().size.height));
+            rate->setPlaceholderText(source->fps ? number_text(*camera_fps(model)) : QString());
         }
     });
 }
@@ -131,7 +143,7 @@ void install_source_details(Workspace& workspace) {
     keep_showing(model, panel, [&model, form, pixel, interval] {
         const SourceInfo source = model.status().source.value_or(SourceInfo{});
         pixel->setPlaceholderText(source.pixel_size_um ? number_text(*source.pixel_size_um) : "Unknown");
-        interval->setPlaceholderText(source.fps ? number_text(1 / *source.fps, 4) : "Unknown");
+        interval->setPlaceholderText(source.fps ? number_text(1 / *camera_fps(model), 4) : "Unknown");
         show_row(form, interval, !source.live || model.settings().source.frame_interval_s);
     });
     workspace.add_to_tab(SideTab::source, panel);

@@ -5,6 +5,7 @@
 #include "ui/camera/camera_panel.h"
 #include "ui/cells/cell_tool.h"
 #include "ui/cells/projection_view.h"
+#include "ui/panels/channel_layout_panel.h"
 #include "ui/panels/panels.h"
 #include "ui/recording/loop_panel.h"
 #include "ui/recording/recording_panel.h"
@@ -19,10 +20,23 @@ namespace ringscope::ui {
 void install_panels(Workspace& workspace) {
     // Within a tab, a menu or a group of the toolbar, things appear in this order.
     constexpr std::array installers{
-        install_open_actions,   install_replay_actions,  install_export_actions, install_source_panel,
-        install_camera_panel,   install_source_details,  install_preset_panel,   install_combine_panel,
-        install_process_panel,  install_projection_view, install_crop_tool,      install_cell_tool,
-        install_roi_tools,      install_recording_panel, install_loop_panel,     install_display_panel,
+        install_open_actions,
+        install_replay_actions,
+        install_export_actions,
+        install_source_panel,
+        install_channel_layout_panel,
+        install_camera_panel,
+        install_source_details,
+        install_preset_panel,
+        install_combine_panel,
+        install_process_panel,
+        install_projection_view,
+        install_crop_tool,
+        install_cell_tool,
+        install_roi_tools,
+        install_recording_panel,
+        install_loop_panel,
+        install_display_panel,
         install_transfer_panel,
     };
     for (const auto install : installers) install(workspace);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/settings/per_channel.h"
+#include "core/sources/channels/phase_doubt.h"
 #include "ui/recording/recording_words.h"
 #include "ui/widgets/form.h"
 #include "ui/widgets/window_words.h"
@@ -39,6 +40,9 @@ std::vector<Remark> remarks_on(const LiveModel& model) {
     if (status.state == RunState::paused && status.source->live) {
         remarks.push_back({"View frozen; the source runs on", true});
     }
+    if (frame->stamp.doubt) remarks.push_back({to_qt(in_words(frame->stamp.doubt)), true});
+    if (const std::int64_t sets = status.timing.drops.incomplete_sets; sets > 0)
+        remarks.push_back({QString("Incomplete sets dropped: %1").arg(sets)});
     add_remarks_on_recipe(*status.recipe, *frame, remarks);
     if (contrast_follows(model.settings())) {
         remarks.push_back({"Contrast follows the image"});
