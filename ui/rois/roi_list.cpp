@@ -126,8 +126,8 @@ void install_roi_list(Workspace& workspace, RoiEditor& editor, const RoiActions&
     QFormLayout* form = add_section(panel, "Regions of interest");
     form->addRow(roi_tool_row(actions.tools));
     add_row(form, {}, list,
-            "Double-click a name to change it. Untick an ROI to leave its trace off the plot; it is still "
-            "exported");
+            "Double-click a name to change it. Untick an ROI to leave its trace off the plot and the figure; "
+            "tables still have it");
     form->addRow(facts);
     form->addRow(side_by_side({button_for(actions.rename, "Rename"), button_for(actions.remove, "Delete")}));
     form->addRow(button_for(actions.background, "Use as background"));

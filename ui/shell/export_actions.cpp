@@ -10,12 +10,16 @@
 
 #include "core/base/error.h"
 #include "core/base/whole_file.h"
+#include "core/experiment/live_figure.h"
 #include "core/experiment/run_file.h"
 #include "core/experiment/saving.h"
+#include "core/figure/frame_annotator.h"
 #include "core/files/tiff_writer.h"
+#include "core/replay/replay.h"
 #include "core/settings/merged_channels.h"
 #include "core/settings/per_channel.h"
 #include "ui/panels/histogram_view.h"
+#include "ui/rois/roi_editor.h"
 #include "ui/view/remarks.h"
 #include "ui/widgets/form.h"
 #include "ui/widgets/icons.h"
@@ -44,19 +48,27 @@ public:
     /// The stream's own exports may have been started from the command line.
     bool running() const { return whole_file_ || live_ || model_.status().exporting; }
 
-    void start(const ExportRequest& exports) {
+    bool is_on_file() const {
         const auto& source = model_.status().source;
-        if (!source) return;
-        if (running())
-            return model_.notify(Notice::Level::error, "Another export is running. Wait for it, or stop it.");
         std::error_code ignored;
-        const bool has_an_end =
-            source->frames || std::filesystem::exists(model_.settings().source.location, ignored);
-        if (!source->live && has_an_end) {
-            start_on_whole_file(exports);
-        } else {
-            start_live(exports);
-        }
+        return source && !source->live &&
+               (source->frames || std::filesystem::exists(model_.settings().source.location, ignored));
+    }
+
+    void start(const ExportRequest& exports) {
+        if (!model_.status().source || !may_start()) return;
+        is_on_file() ? start_on_whole_file(exports, with_contrast_on_screen()) : start_live(exports);
+        refresh();
+    }
+
+    /// A live source's figure is of what has been seen, so there is nothing to stop. A projection takes its
+    /// own contrast, since it has far less noise than a frame.
+    void start_figure(const std::filesystem::path& path, std::vector<int> rois) {
+        if (!is_on_file()) return save_live_figure(model_.stream(), path, std::move(rois));
+        if (!may_start()) return;
+        Settings settings = model_.settings();
+        settings.pictures.figure_rois = std::move(rois);
+        start_on_whole_file({{{"figure", path}}, true}, std::move(settings));
         refresh();
     }
 
@@ -82,16 +94,27 @@ private:
         bool answered = false;  ///< The stream has started the export, or has said why not.
     };
 
-    void start_on_whole_file(const ExportRequest& exports) {
+    bool may_start() {
+        if (!running()) return true;
+        model_.notify(Notice::Level::error, "Another export is running. Wait for it, or stop it.");
+        return false;
+    }
+
+    Settings with_contrast_on_screen() const {
         Settings settings = model_.settings();
-        settings.transfer.output = Strategy::automatic;  // There is no view to share a buffer with.
-        settings.display.zoom_histogram = false;
         for (int channel = 0; channel < merged_channels(settings); ++channel) {
             const std::optional<Range> shown = display_range(model_, channel);
             if (display_of(settings, channel).range_mode == RangeMode::automatic && shown &&
                 shown->lo < shown->hi)
                 set_range_of(settings, channel, {RangeMode::fixed, *shown});
         }
+        return settings;
+    }
+
+    void start_on_whole_file(ExportRequest exports, Settings settings) {
+        settings.transfer.output = Strategy::automatic;  // There is no view to share a buffer with.
+        settings.display.zoom_histogram = false;
+        exports.markers = model_.status().markers;
         whole_file_ = std::make_shared<WholeFile>();
         const auto follow = [&model = model_, run = whole_file_](const StreamStatus& status,
                                                                  const std::vector<Notice>& notices) {
@@ -147,17 +170,20 @@ void take_snapshot(Workspace& workspace, bool true_values) {
     const auto ask_and_save = [&workspace, &model, true_values](const std::shared_ptr<Snapshot>& taken) {
         const QString frame = QString("_frame%1").arg(taken->measurements.stamp.number);
         const auto pixel_size_um = result_pixel_size_um(model.status());
-        const double aspect = model.status().source.value_or(SourceInfo{}).pixel_aspect;
+        const SourceInfo source = model.status().source.value_or(SourceInfo{});
+        const double aspect = source.pixel_aspect;
+        const Settings settings = model.settings();
         const auto path =
             true_values
                 ? workspace.ask_save_path("Save a snapshot", "True values (*.tif *.tiff)", frame + ".tif")
                 : workspace.ask_save_path("Save a picture", "Pictures (*.png)", frame + ".png");
         if (!path) return;
         model.run_in_background(
-            [taken, true_values, pixel_size_um, aspect, path = *path] {
+            [taken, true_values, pixel_size_um, aspect, fps = source.fps, settings, path = *path] {
                 if (true_values)
                     return save_tiff(path, channels_in(taken->values.view(), taken->measurements),
                                      pixel_size_um, aspect);
+                FrameAnnotator(settings, pixel_size_um, fps).draw(taken->rendered, taken->measurements);
                 save_png(path, taken->rendered);
             },
             [&model, path = *path] { model.notify(Notice::Level::info, "Saved " + to_qt(path.string())); });
@@ -183,6 +209,31 @@ void add_snapshot_actions(Workspace& workspace) {
     });
 }
 
+/// As PictureSettings::figure_rois has them.
+std::vector<int> numbers_of_ticked_rois(Workspace& workspace) {
+    const auto* editor = workspace.window()->findChild<RoiEditor*>({}, Qt::FindDirectChildrenOnly);
+    const std::vector<Roi> rois = traced_rois(workspace.model().settings());
+    std::vector<int> numbers;
+    for (std::size_t i = 0; i < rois.size(); ++i) {
+        if (editor->plotted(rois[i])) numbers.push_back(static_cast<int>(i) + 1);
+    }
+    return numbers.size() < rois.size() ? numbers : std::vector<int>();
+}
+
+void add_figure_action(Workspace& workspace, ExportRun& run) {
+    const auto ask_and_save = [&workspace, &run] {
+        const auto path = workspace.ask_save_path("Export figure", "Vector figures (*.pdf);;Pictures (*.png)",
+                                                  "_figure.pdf");
+        if (path) run.start_figure(*path, numbers_of_ticked_rois(workspace));
+    };
+    QAction* action =
+        add_action(workspace.menu(Menu::file), "Export fi&gure…", {},
+                   "Save the mean image with its ROIs beside their traces, as a PDF or a PNG", ask_and_save);
+    keep_showing(workspace.model(), action, [&model = workspace.model(), action] {
+        action->setEnabled(model.status().recipe.has_value());
+    });
+}
+
 }  // namespace
 
 void install_export_actions(Workspace& workspace) {
@@ -190,6 +241,7 @@ void install_export_actions(Workspace& workspace) {
     add_snapshot_actions(workspace);
     QMenu* menu = workspace.menu(Menu::exports);
     auto* run = new ExportRun(workspace);
+    add_figure_action(workspace, *run);
     for (const ExportKind& kind : export_table()) {
         if (kind.menu.title == nullptr) continue;
         const QString tooltip =

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/figure/scales.h"
 #include "core/settings/per_channel.h"
 #include "ui/view/viewport.h"
 #include "ui/widgets/form.h"
@@ -12,17 +13,6 @@ namespace ringscope::ui {
 namespace {
 
 constexpr double annotation_margin = 10;
-
-/// The largest of 1, 2, 5, 10, 20, ... that is no more than `most`.
-double round_length(double most) {
-    const double decade = std::pow(10.0, std::floor(std::log10(most)));
-    return decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
-}
-
-QString length_text(double um) {
-    if (um >= 1000) return number_text(um / 1000) + " mm";
-    return um >= 1 ? number_text(um) + " µm" : number_text(um * 1000) + " nm";
-}
 
 }  // namespace
 
@@ -121,15 +111,15 @@ void Annotations::paint_colour_bars(QPainter& painter) const {
 }
 
 void Annotations::paint_scale_bar(QPainter& painter) const {
-    const double um_per_unit = *content_.pixel_size_um / viewport_.mapping().zoom;
-    const double um = round_length(140 * um_per_unit);
-    const double length = um / um_per_unit;
+    const double zoom = viewport_.mapping().zoom;
+    const ScaleBar bar = scale_bar_within(140 / zoom, content_.pixel_size_um);
+    const double length = bar.pixels * zoom;
     const QSizeF size(length + 16, painter.fontMetrics().height() + 24);
     const QRectF plate({annotation_margin, viewport_.height() - annotation_margin - size.height()}, size);
     paint_plate(painter, plate);
     painter.fillRect(QRectF(plate.left() + 8, plate.top() + 10, length, 4), overlay_text);
     painter.setPen(overlay_text);
-    painter.drawText(plate.adjusted(0, 20, 0, 0), Qt::AlignHCenter, length_text(um));
+    painter.drawText(plate.adjusted(0, 20, 0, 0), Qt::AlignHCenter, to_qt(bar.label));
 }
 
 void Annotations::paint_pane_titles(QPainter& painter) const {
