@@ -7,6 +7,7 @@
 #include "ui/cells/projection_view.h"
 #include "ui/panels/channel_layout_panel.h"
 #include "ui/panels/panels.h"
+#include "ui/panels/picture_panel.h"
 #include "ui/recording/loop_panel.h"
 #include "ui/recording/recording_panel.h"
 #include "ui/recording/replay_actions.h"
@@ -37,6 +38,7 @@ void install_panels(Workspace& workspace) {
         install_recording_panel,
         install_loop_panel,
         install_display_panel,
+        install_picture_panel,
         install_transfer_panel,
     };
     for (const auto install : installers) install(workspace);
