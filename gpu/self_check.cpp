@@ -156,6 +156,31 @@ void check_follow(Pipeline& pipeline, const TransferSettings& transfer) {
     require(result.rendered->grey(0) == 0 && result.rendered->grey(check_half) == 255, "picture");
 }
 
+/// The frame's halves are the channels.
+void check_channels(Pipeline& pipeline, const TransferSettings& transfer) {
+    Job job{.recipe = {.source = {check_size, PixelFormat::full(PixelType::mono16)},
+                       .channel_areas = {{0, 0, check_half, check_size.height},
+                                         {check_half, 0, check_half, check_size.height}}},
+            .display = {.range_mode = RangeMode::fixed, .range = {0, 255}, .ratio_brightness = true},
+            .transfer = transfer,
+            .merged_colours = {load_colour_map("yellow"), load_colour_map("red")}};
+    const auto last_of = [&](const std::vector<Halves>& frames) {
+        return last_result(pipeline, job, frames, {.values = true, .rendered = true});
+    };
+    require(last_of({{100, 200}}).rendered->samples<Rgb>().back() == Rgb{255, 100, 0}, "merged colour");
+
+    job.recipe.combination = Combination::ratio;
+    const FrameResult ratio = last_of({{300, 10}});
+    require_near(ratio.values->grey(0), 30, "ratio");
+    require(ratio.rendered->samples<Rgb>().back() == Rgb{30, 30, 30}, "ratio's colour");
+
+    // Both baselines are 20, and the slope is 2.
+    job.recipe.combination = Combination::regress;
+    job.recipe.operation = Operation::dff;
+    job.recipe.reference = {Reference::Kind::first, 2};
+    require_near(last_of({{10, 15}, {30, 25}, {50, 30}}).values->grey(0), 1.5 - 2 * 0.5, "regression");
+}
+
 void check_device(const std::shared_ptr<DeviceSet>& devices, const DeviceInfo& device,
                   std::vector<CheckResult>& results) {
     const auto run = [&](std::string name, const std::function<void(Pipeline&)>& check) {
@@ -190,6 +215,7 @@ void check_device(const std::shared_ptr<DeviceSet>& devices, const DeviceInfo& d
         run(check.name, [&](Pipeline& pipeline) { check_operation(pipeline, check, plain); });
     }
     run("motion", [&](Pipeline& pipeline) { check_motion(pipeline, plain); });
+    run("merge, ratio and regression", [&](Pipeline& pipeline) { check_channels(pipeline, plain); });
     run("following range", [&](Pipeline& pipeline) { check_follow(pipeline, plain); });
     run("saturation and repeated frames", [&](Pipeline& pipeline) { check_saturation(pipeline, plain); });
 }

@@ -88,8 +88,9 @@ DisplaySettings display_of(const Settings& settings, int channel) {
 std::string_view default_lut_of(const Settings& settings, int channel) {
     if (merged_channels(settings) > 1) return merge_luts.at(channel);
     if (info_of(settings.process.operation).is_signed) return "diverging";
-    // A ratio is read by its hue, which also survives being dimmed.
-    return settings.source.channel_count() > 1 ? "viridis" : "grey";
+    if (settings.source.channel_count() == 1) return "grey";
+    // Dimming needs a map with no black in it. Without dimming, viridis is too like the teal of NaN.
+    return settings.display.ratio_brightness ? "viridis" : "inferno";
 }
 
 ColourMap colours_of(const Settings& settings, int channel) {

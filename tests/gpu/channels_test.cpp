@@ -11,6 +11,11 @@
 namespace ringscope::test {
 namespace {
 
+class Channels : public ::testing::TestWithParam<gpu::LoopShape> {};
+INSTANTIATE_TEST_SUITE_P(Shapes, Channels, ::testing::ValuesIn(loop_shapes), [](const auto& shape) {
+    return shape.param == gpu::LoopShape::gpu ? "Gpu" : "Cpu";
+});
+
 struct SetLayout {
     Size frame;
     std::vector<Rect> areas;
@@ -98,24 +103,22 @@ void expect_merge_of_single_channels(gpu::LoopShape shape, const Job& job) {
     }
 }
 
-TEST(Channels, AMergeIsItsChannelsAddedOnSmallFrames) {
+TEST_P(Channels, AMergeIsItsChannelsAddedOnSmallFrames) {
     const SetLayout three{{19, 21}, {{0, 0, 19, 7}, {0, 7, 19, 7}, {0, 14, 19, 7}}, std::nullopt};
     const SetLayout halves = two_channel_layouts().back();
-    for (const gpu::LoopShape shape : loop_shapes) {
-        Job lagged = job_on_sets(three, PixelType::mono16, Combination::merge,
-                                 {.operation = Operation::diff, .reference = {Reference::Kind::lag, 2}});
-        expect_merge_of_single_channels(shape, lagged);
-        lagged.display.hidden_channels = {1};
-        lagged.recipe.reference = {Reference::Kind::image, 1, random_set_image(three.frame, {0, 300})};
-        expect_merge_of_single_channels(shape, lagged);
-        expect_merge_of_single_channels(shape,
-                                        job_on_sets(halves, PixelType::mono16, Combination::merge,
-                                                    {.dark = random_set_image(halves.frame, {0, 30}),
-                                                     .flat = random_set_image(halves.frame, {300, 900}),
-                                                     .bin = 2,
-                                                     .operation = Operation::dff,
-                                                     .reference = {Reference::Kind::first, 2}}));
-    }
+    const gpu::LoopShape shape = GetParam();
+    Job lagged = job_on_sets(three, PixelType::mono16, Combination::merge,
+                             {.operation = Operation::diff, .reference = {Reference::Kind::lag, 2}});
+    expect_merge_of_single_channels(shape, lagged);
+    lagged.display.hidden_channels = {1};
+    lagged.recipe.reference = {Reference::Kind::image, 1, random_set_image(three.frame, {0, 300})};
+    expect_merge_of_single_channels(shape, lagged);
+    expect_merge_of_single_channels(shape, job_on_sets(halves, PixelType::mono16, Combination::merge,
+                                                       {.dark = random_set_image(halves.frame, {0, 30}),
+                                                        .flat = random_set_image(halves.frame, {300, 900}),
+                                                        .bin = 2,
+                                                        .operation = Operation::dff,
+                                                        .reference = {Reference::Kind::first, 2}}));
 }
 
 /// Each channel as it is when the two are combined.
@@ -177,20 +180,19 @@ void expect_operation_on_ratio(gpu::LoopShape shape, const Job& job) {
     }
 }
 
-TEST(Channels, TheOperationActsOnTheRatioOnSmallFrames) {
-    for (const gpu::LoopShape shape : loop_shapes) {
-        for (const SetLayout& layout : two_channel_layouts()) {
-            for (const Operation operation :
-                 {Operation::none, Operation::diff, Operation::subtract, Operation::dff}) {
-                SCOPED_TRACE(name_of(operation));
-                expect_operation_on_ratio(
-                    shape, job_on_sets(layout, layout.crop ? PixelType::mono8 : PixelType::mono16,
-                                       Combination::ratio,
-                                       {.average = layout.crop ? 2 : 1,
-                                        .operation = operation,
-                                        .channel_offsets = {10, 90},
-                                        .ratio_floor = 40}));
-            }
+TEST_P(Channels, TheOperationActsOnTheRatioOnSmallFrames) {
+    const gpu::LoopShape shape = GetParam();
+    for (const SetLayout& layout : two_channel_layouts()) {
+        for (const Operation operation :
+             {Operation::none, Operation::diff, Operation::subtract, Operation::dff}) {
+            SCOPED_TRACE(name_of(operation));
+            expect_operation_on_ratio(
+                shape,
+                job_on_sets(layout, layout.crop ? PixelType::mono8 : PixelType::mono16, Combination::ratio,
+                            {.average = layout.crop ? 2 : 1,
+                             .operation = operation,
+                             .channel_offsets = {10, 90},
+                             .ratio_floor = 40}));
         }
     }
 }
@@ -216,104 +218,98 @@ Values plain_regression(const std::vector<std::array<Values, 2>>& frames, std::s
     return result;
 }
 
-TEST(Channels, ARegressionIsFittedToTheBaselineAndComesBackWithItOnSmallFrames) {
+TEST_P(Channels, ARegressionIsFittedToTheBaselineAndComesBackWithItOnSmallFrames) {
     constexpr int count = 5;
-    for (const gpu::LoopShape shape : loop_shapes) {
-        for (const SetLayout& layout : two_channel_layouts()) {
-            const Job job = job_on_sets(
-                layout, PixelType::mono16, Combination::regress,
-                {.offset = 20, .operation = Operation::dff, .reference = {Reference::Kind::first, count}});
-            std::vector<Image> sets = random_sets(job.recipe.source, count + 2);
-            // One pixel of the second channel rests throughout the baseline, so that its slope is 0.
-            const Rect second = job.recipe.cropped_area(1);
-            for (int i = 0; i < count; ++i)
-                sets[i].samples<std::uint16_t>()[second.y * layout.frame.width + second.x] = 177;
+    const gpu::LoopShape shape = GetParam();
+    for (const SetLayout& layout : two_channel_layouts()) {
+        const Job job = job_on_sets(
+            layout, PixelType::mono16, Combination::regress,
+            {.offset = 20, .operation = Operation::dff, .reference = {Reference::Kind::first, count}});
+        std::vector<Image> sets = random_sets(job.recipe.source, count + 2);
+        // One pixel of the second channel rests throughout the baseline, so that its slope is 0.
+        const Rect second = job.recipe.cropped_area(1);
+        for (int i = 0; i < count; ++i)
+            sets[i].samples<std::uint16_t>()[second.y * layout.frame.width + second.x] = 177;
 
-            gpu::DevicePipeline pipeline(test_devices(shape));
-            pipeline.configure(job);
-            ChannelInputs inputs(job.recipe);
-            std::vector<std::array<Values, 2>> frames;
-            Values expected;
-            for (const Image& set : sets) {
-                frames.push_back(inputs.push(set));
-                expected = plain_regression(frames, std::min<std::size_t>(frames.size(), count));
-                const FrameResult result = process(pipeline, set);
-                ASSERT_TRUE(values_match(*result.values, expected, 1e-5));
-                const std::optional<double> trace = result.measurements.rois.at(1).result;
-                ASSERT_EQ(trace.has_value(), frames.size() >= count);
-                const double mean = std::accumulate(&expected.samples[20], &expected.samples[25], 0.0) / 5;
-                EXPECT_NEAR(trace.value_or(mean), mean, 1e-5);
-            }
-            const Image saved = pipeline.download_baseline();
-            gpu::DevicePipeline replay(test_devices(shape));
-            replay.configure(job);
-            replay.upload_baseline(saved.view());
-            EXPECT_TRUE(values_match(*process(replay, sets.back()).values, expected, 1e-5));
+        gpu::DevicePipeline pipeline(test_devices(shape));
+        pipeline.configure(job);
+        ChannelInputs inputs(job.recipe);
+        std::vector<std::array<Values, 2>> frames;
+        Values expected;
+        for (const Image& set : sets) {
+            frames.push_back(inputs.push(set));
+            expected = plain_regression(frames, std::min<std::size_t>(frames.size(), count));
+            const FrameResult result = process(pipeline, set);
+            ASSERT_TRUE(values_match(*result.values, expected, 1e-5));
+            const std::optional<double> trace = result.measurements.rois.at(1).result;
+            ASSERT_EQ(trace.has_value(), frames.size() >= count);
+            const double mean = std::accumulate(&expected.samples[20], &expected.samples[25], 0.0) / 5;
+            EXPECT_NEAR(trace.value_or(mean), mean, 1e-5);
         }
+        const Image saved = pipeline.download_baseline();
+        gpu::DevicePipeline replay(test_devices(shape));
+        replay.configure(job);
+        replay.upload_baseline(saved.view());
+        EXPECT_TRUE(values_match(*process(replay, sets.back()).values, expected, 1e-5));
     }
 }
 
-TEST(Channels, ARatioCountsAndMarksSaturationInBothChannelsAndDimsByTheirSumOnSmallFrames) {
-    for (const gpu::LoopShape shape : loop_shapes) {
-        for (const SetLayout& layout : two_channel_layouts()) {
-            Job job = job_on_sets(layout, PixelType::mono16, Combination::ratio, {});
-            job.display = {.range_mode = RangeMode::fixed,
-                           .range = {0, 1e-3},
-                           .mark_saturated = true,
-                           .saturation = 1000};
-            Image set(job.recipe.source);
-            std::ranges::fill(set.samples<std::uint16_t>(), 500);
-            const auto sample = [&](int channel, int x) -> std::uint16_t& {
-                const Rect area = job.recipe.cropped_area(channel);
-                return set.samples<std::uint16_t>()[area.y * layout.frame.width + area.x + x];
-            };
-            if (layout.crop) set.samples<std::uint16_t>()[0] = 1000;
-            sample(0, 1) = sample(1, 2) = 1000;
-            sample(0, 5) = 100;
-            sample(1, 5) = 200;
-            gpu::DevicePipeline pipeline(test_devices(shape));
-            pipeline.configure(job);
-            const auto red_at = [](const FrameResult& result, std::size_t x) {
-                return int{result.rendered->samples<std::uint8_t>()[3 * x]};
-            };
-            const FrameResult marked = process(pipeline, set);
-            EXPECT_EQ(marked.measurements.channels.at(0).statistics.saturated, 2U);
-            EXPECT_EQ(
-                std::vector({red_at(marked, 0), red_at(marked, 1), red_at(marked, 2), red_at(marked, 5)}),
-                std::vector({255, 0, 0, 255}));
-            EXPECT_TRUE(process(pipeline, set).measurements.repeated);
-            sample(1, 7) = 501;
-            EXPECT_FALSE(process(pipeline, set).measurements.repeated);
+TEST_P(Channels, ARatioCountsAndMarksSaturationInBothChannelsAndDimsByTheirSumOnSmallFrames) {
+    const gpu::LoopShape shape = GetParam();
+    for (const SetLayout& layout : two_channel_layouts()) {
+        Job job = job_on_sets(layout, PixelType::mono16, Combination::ratio, {});
+        job.display = {
+            .range_mode = RangeMode::fixed, .range = {0, 1e-3}, .mark_saturated = true, .saturation = 1000};
+        Image set(job.recipe.source);
+        std::ranges::fill(set.samples<std::uint16_t>(), 500);
+        const auto sample = [&](int channel, int x) -> std::uint16_t& {
+            const Rect area = job.recipe.cropped_area(channel);
+            return set.samples<std::uint16_t>()[area.y * layout.frame.width + area.x + x];
+        };
+        if (layout.crop) set.samples<std::uint16_t>()[0] = 1000;
+        sample(0, 1) = sample(1, 2) = 1000;
+        sample(0, 5) = 100;
+        sample(1, 5) = 200;
+        gpu::DevicePipeline pipeline(test_devices(shape));
+        pipeline.configure(job);
+        const auto red_at = [](const FrameResult& result, std::size_t x) {
+            return int{result.rendered->samples<std::uint8_t>()[3 * x]};
+        };
+        const FrameResult marked = process(pipeline, set);
+        EXPECT_EQ(marked.measurements.channels.at(0).statistics.saturated, 2U);
+        EXPECT_EQ(std::vector({red_at(marked, 0), red_at(marked, 1), red_at(marked, 2), red_at(marked, 5)}),
+                  std::vector({255, 0, 0, 255}));
+        EXPECT_TRUE(process(pipeline, set).measurements.repeated);
+        sample(1, 7) = 501;
+        EXPECT_FALSE(process(pipeline, set).measurements.repeated);
 
-            job.display.ratio_brightness = true;
-            pipeline.configure(job);
-            const FrameResult dimmed = pipeline.redraw({true, true}).value();
-            EXPECT_NEAR(red_at(dimmed, 0), 255.0 * 1000 / 1500, 1);
-            EXPECT_NEAR(red_at(dimmed, 5), 255.0 * 300 / 1500, 1);
-        }
+        job.display.ratio_brightness = true;
+        pipeline.configure(job);
+        const FrameResult dimmed = pipeline.redraw({true, true}).value();
+        EXPECT_NEAR(red_at(dimmed, 0), 255.0 * 1000 / 1500, 1);
+        EXPECT_NEAR(red_at(dimmed, 5), 255.0 * 300 / 1500, 1);
     }
 }
 
-TEST(Channels, ASwitchOfStrategyChangesNoPixel) {
-    for (const gpu::LoopShape shape : loop_shapes) {
-        for (const Combination combination : {Combination::merge, Combination::ratio}) {
-            Job job = job_on_sets(two_channel_layouts().front(), PixelType::mono16, combination,
-                                  {.operation = Operation::diff, .reference = {Reference::Kind::lag, 3}});
-            gpu::DevicePipeline steady(test_devices(shape));
-            gpu::DevicePipeline switched(test_devices(shape));
-            steady.configure(job);
-            const std::vector<Strategy> uploads = host_strategies();
-            std::size_t turn = 0;
-            for (const Image& set : random_sets(job.recipe.source, 10)) {
-                job.transfer.upload = job.transfer.output = uploads[turn++ % uploads.size()];
-                switched.configure(job);
-                const FrameResult expected = process(steady, set);
-                const FrameResult found = process(switched, set);
-                EXPECT_TRUE(std::ranges::equal(found.values->bytes, expected.values->bytes))
-                    << name_of(job.transfer.upload);
-                EXPECT_TRUE(std::ranges::equal(found.rendered->bytes, expected.rendered->bytes))
-                    << name_of(job.transfer.upload);
-            }
+TEST_P(Channels, ASwitchOfStrategyChangesNoPixel) {
+    const gpu::LoopShape shape = GetParam();
+    for (const Combination combination : {Combination::merge, Combination::ratio}) {
+        Job job = job_on_sets(two_channel_layouts().front(), PixelType::mono16, combination,
+                              {.operation = Operation::diff, .reference = {Reference::Kind::lag, 3}});
+        gpu::DevicePipeline steady(test_devices(shape));
+        gpu::DevicePipeline switched(test_devices(shape));
+        steady.configure(job);
+        const std::vector<Strategy> uploads = host_strategies();
+        std::size_t turn = 0;
+        for (const Image& set : random_sets(job.recipe.source, 10)) {
+            job.transfer.upload = job.transfer.output = uploads[turn++ % uploads.size()];
+            switched.configure(job);
+            const FrameResult expected = process(steady, set);
+            const FrameResult found = process(switched, set);
+            EXPECT_TRUE(std::ranges::equal(found.values->bytes, expected.values->bytes))
+                << name_of(job.transfer.upload);
+            EXPECT_TRUE(std::ranges::equal(found.rendered->bytes, expected.rendered->bytes))
+                << name_of(job.transfer.upload);
         }
     }
 }

@@ -76,7 +76,7 @@ def sets():
 def test_a_merge_gives_a_hyperstack_numbered_tables_and_added_pictures(process, sets):
     save_preset(range=["200:711", "300:811"], lut=["yellow", "red"])
     process("in.tif --channels 1,0 --preset p.json --out o.tif --rendered r.tif --stats s.csv --histogram h.csv"
-            " --traces t.csv --projection max:m.tif")
+            " --traces t.csv --projection mean:m.tif --summary u.csv")
     sets = sets[:, ::-1]
     with tifffile.TiffFile("o.tif") as out:
         assert (out.series[0].axes, out.series[0].dtype) == ("TCYX", np.uint16)
@@ -86,7 +86,8 @@ def test_a_merge_gives_a_hyperstack_numbered_tables_and_added_pictures(process, 
     assert list(column("s.csv", "channel")) == list(column("h.csv", "channel")) == [0, 1] * 8
     close(column("s.csv", "mean"), sets.mean((2, 3)).ravel())
     close(column("t.csv", "box.1"), sets[:, 1][IN_BOX].mean((1, 2)))
-    np.testing.assert_array_equal(tifffile.imread("m.tif"), sets.max(0))
+    close(column("u.csv", "mean"), sets[IN_BOX].mean((0, 2, 3)))
+    close(tifffile.imread("m.tif"), sets.mean(0))
 
 
 def test_the_four_deliveries_give_one_ratio_with_a_dark_and_a_flat_for_each_channel(process, sets):

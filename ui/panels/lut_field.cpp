@@ -17,7 +17,7 @@ std::vector<ListEntry> lut_entries(Workspace& workspace, int channel) {
     std::vector<ListEntry> entries;
     if (merged_channels(model.settings()) == 1) {
         entries.push_back({"Automatic", [use] { use({}); }, current.empty(),
-                           "Grey, viridis for a ratio, or diverging for a result with a sign"});
+                           "Grey, a map of many colours for a ratio, or diverging for a result with a sign"});
     } else if (current.empty()) {
         current = default_lut_of(model.settings(), channel);
     }

@@ -108,11 +108,12 @@ QString hovered_text(const LiveModel& model, const Viewport& viewport) {
 QString source_text(const LiveModel& model) {
     const auto& source = model.status().source;
     if (!source) return {};
-    const FrameFormat& format = source->format;
+    const FrameFormat format{source->channel_size(), source->format.pixel};
     QString text = QString("%1 × %2").arg(format.size.width).arg(format.size.height);
     if (const auto& frame = model.measurements(); frame && frame->format.size != format.size) {
         text += QString(" → %1 × %2").arg(frame->format.size.width).arg(frame->format.size.height);
     }
+    if (!source->channel_areas.empty()) text += QString(" · %1 channels").arg(source->channel_areas.size());
     if (source->frames > 1) text += QString(" · %1 frames").arg(*source->frames);
     const std::string_view name = name_of(format.pixel);
     return text + " · " + to_qt(name.empty() ? name_of(format.pixel.type) : name);
