@@ -113,7 +113,8 @@ void ask_and_open_stream(Workspace& workspace) {
     const QString location =
         QInputDialog::getText(
             workspace.window(), "Open a stream",
-            "An address such as rtsp://camera/live, or gst: followed by a GStreamer pipeline:")
+            "An address such as rtsp://camera/live, gst: and a GStreamer pipeline,\n"
+            "push: and a name for frames from Python, or mm: and a Micro-Manager configuration:")
             .trimmed();
     if (!location.isEmpty()) workspace.model().open({.location = location.toStdString()});
 }
@@ -125,6 +126,8 @@ void open_by_kind(Workspace& workspace, const QString& location) {
         model.edit([&](Settings& settings) { option_named("lut").parse(location.toStdString(), settings); });
     } else if (ending == "roi" || ending == "zip") {
         load_roi_file(workspace, to_path(location));
+    } else if (ending == "cfg") {
+        model.open({.location = "mm:" + location.toStdString()});
     } else if (ending == "json") {
         apply_preset_file(model, to_path(location));
     } else if (QStringList{"h5", "hdf5", "nwb", "mat"}.contains(ending)) {
