@@ -19,8 +19,8 @@ constexpr int most_silent_connections = 16;
 
 std::string socket_folder_path() {
     const char* runtime = std::getenv("XDG_RUNTIME_DIR");
-    if (runtime != nullptr && runtime[0] == '/') return fmt::format("{}/ringscope", runtime);
-    return fmt::format("/tmp/ringscope-{}", ::geteuid());
+    if (runtime != nullptr && runtime[0] == '/') return fmt::format("{}/ringscope-sockets", runtime);
+    return fmt::format("/tmp/ringscope-sockets-{}", ::geteuid());
 }
 
 Error cannot_listen_in(const std::string& folder) {

@@ -22,8 +22,9 @@ struct Guest {
     Hello hello;
 };
 
-/// A named socket in a folder that only this user can enter: $XDG_RUNTIME_DIR/ringscope, or else
-/// /tmp/ringscope-UID. It replaces a socket that a dead process left, and removes its own. One thread.
+/// A named socket in a folder that only this user can enter: $XDG_RUNTIME_DIR/ringscope-sockets, or else
+/// /tmp/ringscope-sockets-UID. It replaces a socket that a dead process left, and removes its own. One
+/// thread.
 class Listener {
 public:
     /// Hears why a connection was refused.

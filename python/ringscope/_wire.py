@@ -98,7 +98,9 @@ class Link:
 
 def socket_folder() -> str:
     runtime = os.environ.get("XDG_RUNTIME_DIR", "")
-    return f"{runtime}/ringscope" if runtime.startswith("/") else f"/tmp/ringscope-{os.geteuid()}"
+    if runtime.startswith("/"):
+        return f"{runtime}/ringscope-sockets"
+    return f"/tmp/ringscope-sockets-{os.geteuid()}"
 
 
 def _try_to_connect(file_name: str) -> Link | None:

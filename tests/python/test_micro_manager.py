@@ -74,7 +74,7 @@ def test_each_pixel_type_arrives_as_the_core_gives_it(process):
             got = next(
                 one.pixels for one in frames if (one.pixels.dtype, one.pixels.ndim) == (kind, expected.ndim)
             )
-            assert expected.any() and np.array_equal(got, expected)
+            assert expected.any() and got.tobytes() == expected.tobytes()
         with pytest.raises(ringscope.Error, match="cannot read the pixels"):
             scope.set_camera_property("PixelType", "64bitRGB")
         assert next(scope.frames(timeout_s=PATIENCE_S)).pixels.shape == (48, 64, 3)
