@@ -125,6 +125,8 @@ enum {
     match_reach = 3,  // A block has the shifts within this of its middle.
     match_side = 2 * match_reach + 1,
     match_strip = 8,  // The rows that a work-item correlates at once.
+    match_tile_width = 32,
+    match_tallest_tile = 256,
     match_sums = match_side * (match_side + 1),
 };
 

@@ -106,7 +106,7 @@ KERNEL void motion_band(global const float* restrict image, int width,
         const Lanes slope = (background_at(upper_cells + cells.stride, at.x) - upper) / (float)match_cell;
         const Lanes zero = 0;
         Lanes rows[5] = {zero, zero, zero, zero, zero};  // The last five, blurred along their length.
-#pragma unroll 2
+#pragma unroll
         for (int y = -4; y < match_cell; ++y) {
             global const float* const first = image + (at.y * match_cell + y + 4) * width + at.x;
             Lanes five[5];

@@ -6,10 +6,17 @@
 // A shift beyond the limit wins only if it is clearly better, since a regular pattern matches in many places.
 #define BEYOND_LIMIT_WEIGHT 0.8f
 
+// A batch is loaded before any of it is added, or a GPU would wait for each load in turn.
+#define BATCH 16
 INLINE float sum_of_parts(global const float* first, uint from, uint step, uint parts) {
     float sum = 0;
-#pragma unroll 8
-    for (uint part = from; part < parts; part += step) sum += first[part * match_sums];
+    for (uint part = from; part < parts; part += BATCH * step) {
+        float batch[BATCH];
+#pragma unroll
+        for (uint i = 0; i < BATCH; ++i) batch[i] = first[LESSER(part + i * step, parts - 1) * match_sums];
+#pragma unroll
+        for (uint i = 0; i < BATCH; ++i) sum += part + i * step < parts ? batch[i] : 0.0f;
+    }
     return sum;
 }
 

@@ -56,6 +56,10 @@ kernels::MatchGrid fine_match_grid(Size size, int reach) {
     return match_grid_for(match_band_in(size), reach * match_cell_px);
 }
 
+int match_tiles_across(const kernels::MatchGrid& grid) {
+    return std::max(1, rounded_up_to(grid.width, kernels::match_tile_width) / kernels::match_tile_width);
+}
+
 std::size_t match_grid_bytes(const kernels::MatchGrid& grid) {
     const std::size_t margin = (grid.stride - grid.width) / 2;
     return (grid.height + 2 * margin) * grid.stride * sizeof(float);
@@ -133,13 +137,15 @@ void Matcher::add_memory(Size size, int max_shift_px, DeviceMemory& memory) {
 
 Matcher::Level Matcher::make_level(const kernels::MatchGrid& grid, Size area, int taper_width, int blocks,
                                    int first_middle) const {
-    // The parts depend on nothing but the size, so neither does the rounding of their sum.
-    constexpr int items_in_part = 128;
-    constexpr int most_groups = 512;
-    const int padded_height = rounded_up_to(grid.height, kernels::match_strip);
-    const int columns = device_.shape() == LoopShape::cpu ? grid.width / kernels::cpu_lanes : grid.width;
-    const int items = columns * (padded_height / kernels::match_strip);
-    const int parts = std::max(1, std::min(items / items_in_part, most_groups / (blocks * blocks)));
+    // The tiles depend on nothing but the size, so neither does the rounding of their sum.
+    constexpr int usual_groups = 512;
+    constexpr int lowest_tile = 4 * kernels::match_strip;
+    const int across = match_tiles_across(grid);
+    const int wanted_down = std::max(1, usual_groups / (blocks * blocks * across));
+    const int tile_height =
+        std::clamp<int>(rounded_up_to(grid.height / wanted_down + 1, kernels::match_strip), lowest_tile,
+                        kernels::match_tallest_tile);
+    const int parts = across * std::max(1, rounded_up_to(grid.height, tile_height) / tile_height);
     std::vector<float> taper;
     const int margin = (grid.stride - grid.width) / 2;
     append_taper(taper, area.width, taper_width, margin);
@@ -149,6 +155,7 @@ Matcher::Level Matcher::make_level(const kernels::MatchGrid& grid, Size area, in
     return {grid,
             static_cast<cl_uint>(blocks),
             static_cast<cl_uint>(parts),
+            tile_height,
             device_.allocate(match_grid_bytes(grid)),
             device_.allocate(match_grid_bytes(grid)),
             device_.upload_once(std::as_bytes(std::span(taper))),
@@ -192,7 +199,7 @@ void Matcher::band_pass(const cl::Buffer& image, cl::Buffer Level::*into, EventL
 void Matcher::correlate(const Level& level, EventLog& log) {
     device_.launch(correlate_kernel_, std::size_t{level.blocks} * level.blocks * level.parts, log,
                    level.model, level.frame, level.grid, level.taper, level.first_middle, level.blocks,
-                   level.parts, cl_uint{&level == &fine_}, level.partial_sums);
+                   level.parts, level.tile_height, cl_uint{&level == &fine_}, level.partial_sums);
 }
 
 }  // namespace ringscope::gpu

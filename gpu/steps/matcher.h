@@ -34,7 +34,8 @@ private:
     struct Level {  // NOLINT(bugprone-exception-escape): as for Plane
         kernels::MatchGrid grid{};
         cl_uint blocks = 1;  ///< Of shifts, along each axis.
-        cl_uint parts = 1;   ///< Of the image, for each block.
+        cl_uint parts = 1;   ///< The tiles of the image.
+        int tile_height = 0;
         cl::Buffer model;
         cl::Buffer frame;
         cl::Buffer taper;
