@@ -250,8 +250,10 @@ void install_export_actions(Workspace& workspace) {
             const auto path = workspace.ask_save_path("Export", kind.menu.filter, kind.menu.ending);
             if (path) run->start({{{kind.name, *path}}, true});
         });
-        keep_showing(model, action,
-                     [&model, run, action] { action->setEnabled(model.status().source && !run->running()); });
+        keep_showing(model, action, [&model, &kind, run, action] {
+            const bool applies = kind.applies == nullptr || kind.applies(model.settings());
+            action->setEnabled(applies && model.status().source && !run->running());
+        });
     }
     QAction* stop = add_action(menu, "Stop the e&xport", {}, "End the export here. What was written stays",
                                [run] { run->stop(); });

@@ -6,6 +6,7 @@
 #include "ui/cells/cell_tool.h"
 #include "ui/cells/projection_view.h"
 #include "ui/panels/channel_layout_panel.h"
+#include "ui/panels/motion_panel.h"
 #include "ui/panels/panels.h"
 #include "ui/panels/picture_panel.h"
 #include "ui/recording/loop_panel.h"
@@ -30,6 +31,7 @@ void install_panels(Workspace& workspace) {
         install_source_details,
         install_preset_panel,
         install_combine_panel,
+        install_motion_panel,
         install_process_panel,
         install_projection_view,
         install_crop_tool,
