@@ -179,7 +179,7 @@ std::string missing_trigger_trace(const Settings& settings) {
     std::vector<std::string> names;
     for (const Roi& roi : all_trace_rois(settings)) {
         if (roi.name == wanted) return {};
-        names.push_back('"' + roi.name + '"');
+        names.push_back(fmt::format("\"{}\"", roi.name));
     }
     return fmt::format("The trigger watches \"{}\", and no ROI's trace has that name. There {} {}.", wanted,
                        names.size() == 1 ? "is only" : "are", list_of_names(names));

@@ -90,6 +90,7 @@ public:
         add_link_rows();
         badge_->setWordWrap(false);
         badge_->setMinimumWidth(0);
+        badge_->setContentsMargins(4, 0, 8, 0);
         badge_->setToolTip(plain_tooltip("Each firing of the trigger is sent. Disarm it in the Record tab"));
         workspace.add_status_widget(badge_);
         keep_showing(model_, this, [this] { refresh(); });
