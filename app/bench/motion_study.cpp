@@ -8,8 +8,8 @@
 #include "core/sources/read_image.h"
 #include "gpu/device/host_buffer.h"
 #include "gpu/routes/standard_job.h"
-#include "gpu/steps/chain.h"
 #include "gpu/steps/matcher.h"
+#include "gpu/steps/set_chain.h"
 
 namespace ringscope::bench {
 namespace {
@@ -40,20 +40,20 @@ void require_moved(const std::optional<Shift>& shift) {
 std::vector<Cell> motion_alone(const Rig& rig, const MovingMovie& movie) {
     gpu::Device& device = rig.device();
     const FrameFormat& format = movie.recipe.source;
-    gpu::Chain chain(device, movie.recipe);
+    gpu::SetChain chain(device, movie.recipe);
     const auto slot = gpu::HostBuffer::pinned(device, format.bytes());
     const gpu::RawHistory raw{std::make_shared<const cl::Buffer>(device.allocate(gpu::buffer_bytes(format)))};
     gpu::Readback moved;
-    gpu::Planes planes;
     Clock::duration usual_wait{};
     std::vector<Milliseconds> kernel_times;
     gpu::EventLog kernels;
     const auto run = [&] {
         device.compute_queue().enqueueWriteBuffer(*raw.back(), CL_FALSE, 0, format.bytes(),
                                                   slot->bytes().data());
-        planes = chain.run(format.pixel.type, {raw, {}, kernels});
+        chain.run(format.pixel.type, {raw, {}, kernels});
         gpu::EventLog read;
-        moved.download(device, planes.image.buffer, movie.recipe.result_format().bytes(), read);
+        moved.download(device, chain.planes().back().image.buffer, movie.recipe.result_format().bytes(),
+                       read);
         device.compute_queue().flush();
         device.wait_for(read.last(), usual_wait);
     };
@@ -63,7 +63,7 @@ std::vector<Cell> motion_alone(const Rig& rig, const MovingMovie& movie) {
                           slot->bytes().begin());
     };
     const double latency = median_ms(rig.time_each(), run, prepare);
-    require_moved(gpu::download_shift(device, planes.shift));
+    require_moved(gpu::download_shift(device, chain.planes().back().shift));
     return {"motion alone, floats back", static_cast<double>(format.size.width),
             gpu::percentile(kernel_times, 0.5).count(), latency, 1000 / latency};
 }
