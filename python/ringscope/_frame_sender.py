@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from ._wire import Link, Message
 
 # Enough buffers to ride out a hiccup, and few enough to stay in the processor's cache.
-_BUFFERED_BYTES = 24 << 20
-_FEWEST_BUFFERS = 3
+_BUFFERED_BYTES = 16 << 20
+_FEWEST_BUFFERS = 2
 _MOST_BUFFERS = 32
 
 

@@ -61,7 +61,7 @@ class Camera:
 
         `time_s` is the frame's time on any clock; without it, the moment of this call is used. `number` is
         the camera's own count, and a gap in it counts as frames lost at the source. The first call waits
-        until Ringscope is ready. Later calls wait only while Ringscope is several frames behind.
+        until Ringscope is ready. Later calls wait only while Ringscope is two or more frames behind.
         """
         pixels = np.asarray(array)
         moment = time.monotonic() if time_s is None else float(time_s)

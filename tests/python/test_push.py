@@ -49,6 +49,17 @@ def test_every_format_is_recorded_bit_for_bit(process, tmp_path):
         path = tmp_path / (json_in(path.with_suffix(".json")).get("continued_in") or "none")
 
 
+def test_large_frames_of_an_odd_size_are_recorded_bit_for_bit(process):
+    """From 4 MB on, frames are copied in another way."""
+    stack = np.random.default_rng(2).integers(0, 65536, (3, 1449, 1451), np.uint16)
+    run = process("--record", "run.tif", "--crop", "0,0,32,24")
+    with ringscope.push("rig") as camera:
+        for frame in stack:
+            camera.send(frame)
+    assert finish(run)[0] == 0
+    assert np.array_equal(tifffile.imread("run.tif", key=range(3)), stack)
+
+
 @pytest.mark.parametrize("options, bits", [((), 12), (("--format", "mono10"), 10)])
 def test_the_sensor_is_described_and_any_layout_is_sent(process, program, start, options, bits):
     frame = numbered(0)
