@@ -1,6 +1,7 @@
 #include "core/figure/bars.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace ringscope {
@@ -15,11 +16,11 @@ void draw_scale_bar(Canvas& canvas, Range x, double top, std::string_view label,
 void draw_colour_bar(Canvas& canvas, Range x, double top, const ColourKey& key, TextStyle style) {
     const double size = style.size;
     const Box strip{{x.lo, std::round(top + 1.3 * size)}, {x.hi, std::round(top + 2 * size)}};
-    const double edge = size / 20;
-    canvas.fill({{strip.min.x - edge, strip.min.y - edge}, {strip.max.x + edge, strip.max.y + edge}},
-                style.colour);
     const FrameFormat row{{static_cast<int>(key.colours.size()), 1}, {PixelType::rgb8, 8}};
     canvas.image({row, std::as_bytes(std::span(key.colours))}, strip);
+    const std::array<Vertex, 5> edge{
+        {strip.min, {strip.max.x, strip.min.y}, strip.max, {strip.min.x, strip.max.y}, strip.min}};
+    canvas.line(edge, {style.colour, size / 18});
 
     // Three digits of the range's width, and every digit before the point.
     const double largest = std::max(std::abs(key.range.lo), std::abs(key.range.hi));

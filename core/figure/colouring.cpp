@@ -4,15 +4,17 @@
 #include <cmath>
 
 #include "core/settings/merged_channels.h"
+#include "core/settings/per_channel.h"
 
 namespace ringscope {
 
 std::string quantity_of(const Settings& settings, std::size_t channel, bool before_operation) {
-    const OperationInfo& operation = info_of(before_operation ? Operation::none : settings.process.operation);
-    const bool is_ratio = settings.process.combination == Combination::ratio;
-    if (is_ratio && !operation.transforms) return "Ratio";
-    if (is_ratio && operation.trace == TraceRule::relative_change) return "ΔR/R";
-    const std::string quantity(operation.axis_label);
+    if (settings.source.channel_count() > merged_channels(settings)) {
+        if (!before_operation) return result_symbol(settings);
+        if (settings.process.combination == Combination::ratio) return "Ratio";
+    }
+    const std::string quantity(
+        info_of(before_operation ? Operation::none : settings.process.operation).axis_label);
     return merged_channels(settings) > 1 ? quantity + ", channel " + std::to_string(channel) : quantity;
 }
 
