@@ -46,7 +46,7 @@ protected:
         for (int column = 0; column < rois; ++column) settings.rois.push_back(plot_column(column));
         open(settings);
         ASSERT_TRUE(live->rests_on(0));
-        if (rois > 0) ASSERT_TRUE(has_measured());
+        ASSERT_TRUE(rois == 0 || has_measured());
     }
     void open(Settings settings) {
         settings.transfer = {"0", Strategy::copy, Strategy::copy, CropCopy::pack};

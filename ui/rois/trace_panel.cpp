@@ -101,7 +101,12 @@ private:
         traces_.set_watched(isVisible());
         stale_ = traces_.update() || stale_;
         if (!traces_.file_frames()) traces_.history().keep_last(live_span());
-        if (isVisible()) show_traces();
+        if (!isVisible() || Clock::now() < rest_until_) return;
+        // Thousands of traces are shown less often, so that they leave the GUI thread free.
+        const Clock::time_point began = Clock::now();
+        show_traces();
+        rest_until_ =
+            Clock::now() + std::min<Clock::duration>(4 * (Clock::now() - began), std::chrono::seconds(1));
     }
 
     void show_traces() {
@@ -238,6 +243,7 @@ private:
     QComboBox* span_ = new QComboBox;
     std::optional<Range> zoom_;
     std::optional<TraceView> view_;
+    Clock::time_point rest_until_;
     bool stale_ = true;
 };
 
