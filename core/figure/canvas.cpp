@@ -16,14 +16,16 @@
 #include "core/base/error.h"
 
 namespace ringscope {
-namespace {
-
-constexpr double canvas_pixels_per_point = Canvas::png_dpi / 72.0;
 
 template <auto Release>
 struct CanvasRelease {
     void operator()(auto* object) const { Release(object); }
 };
+
+namespace {
+
+constexpr double canvas_pixels_per_point = Canvas::png_dpi / 72.0;
+
 using CairoSurface = std::unique_ptr<cairo_surface_t, CanvasRelease<cairo_surface_destroy>>;
 
 void check_cairo(cairo_status_t status) {
