@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "core/base/error.h"
 #include "core/experiment/traces.h"
 #include "core/files/tiff_writer.h"
 #include "core/frame/mean_image.h"
-#include "core/replay/replay.h"
 
 namespace ringscope {
 namespace {
@@ -74,14 +75,19 @@ void save_timing_log(Stream& stream, const std::filesystem::path& path, bool ove
     });
 }
 
-void save_traces(Stream& stream, const std::filesystem::path& path, bool overwrite) {
-    stream.request([&stream, path, overwrite](Processor& processor) {
+void save_traces(Stream& stream, const std::filesystem::path& path, bool overwrite, TraceTable table) {
+    static constexpr std::array table_names{"traces", "events", "summary"};
+    const char* const name = table_names.at(static_cast<std::size_t>(table));
+    stream.request([&stream, path, overwrite, table, name](Processor& processor) {
         const bool reads_file = stream.player().has_file_with_end();
         stream.save_in_background(
             [=, kept = processor.sinks().traces().log(), change = processor.sinks().last_change(),
              markers = stream.status().markers, setup = stream.setup()](const std::stop_token& stop) {
-                if (!change || traced_rois(change->provenance.settings).empty())
-                    throw Error("There are no traces to save. Draw or load an ROI first.");
+                if (!change || (!reads_file && !kept)) {
+                    throw Error(
+                        "There are no traces yet. Draw or load an ROI, or open the Traces panel to trace the "
+                        "whole frame.");
+                }
                 const Provenance& provenance = change->provenance;
                 check_outputs({{path, Output::Kind::table}}, inputs_of(provenance.settings), overwrite);
                 const auto log = reads_file ? std::make_shared<TraceLog>() : kept;
@@ -95,11 +101,11 @@ void save_traces(Stream& stream, const std::filesystem::path& path, bool overwri
                     const std::string failure = trace_file(
                         provenance.settings, provenance.route, setup, note,
                         [&](const Measurements& frame) { log->add(frame); },
-                        [&] { return stop.stop_requested(); });
-                    if (!failure.empty()) throw Error("The traces were not saved. " + failure);
+                        [&] { return stop.stop_requested(); }, [&] { log->note_repeat(); });
+                    if (!failure.empty()) throw Error(fmt::format("Cannot save the {}. {}", name, failure));
                 }
-                return fmt::format("Saved the traces of {} frames to {}.",
-                                   log->save(path, overwrite, markers), path.string());
+                return fmt::format("Saved the {} of {} frames to {}.", name,
+                                   log->save(path, overwrite, markers, table), path.string());
             });
     });
 }

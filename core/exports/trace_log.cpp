@@ -15,6 +15,7 @@
 #include "core/exports/provenance_document.h"
 #include "core/exports/row_spool.h"
 #include "core/exports/tables.h"
+#include "core/traces/chosen_traces.h"
 #include "core/traces/trace_rois.h"
 
 namespace ringscope {
@@ -142,10 +143,7 @@ TraceSet TraceLog::Contents::read_traces(TraceCollector::BaselineFrames baseline
     TraceSet set;
     read_rows([&](const MeansRow& row) { append_row(set, row); });
     finish_traces(set, rows, newest, baseline_frames);
-    std::vector<Trace> all = std::exchange(set.traces, {});
-    for (const auto column : match_rois(rows.rois(), all_trace_rois(newest)))
-        set.traces.push_back(std::move(all[column.value()]));
-    return set;
+    return with_traces_of(std::move(set), all_trace_rois(newest));
 }
 
 std::int64_t TraceLog::Contents::write_traces(CsvFile& table, const std::vector<Marker>& markers) {

@@ -122,17 +122,14 @@ void add_roi_file_actions(Workspace& workspace, RoiEditor& editor, RoiActions& a
                    [&] { save_roi_file(workspace); });
     actions.export_traces = add_action(
         menu, "E&xport traces…", {},
-        "Save each ROI's mean as a table: for every frame of a file, or live, since the ROIs last changed",
+        "Save the traces as a table: for every frame of a file, or live, since the processing last changed",
         [&] {
             const auto path = workspace.ask_save_path("Export traces", "Tables (*.csv)", "_traces.csv");
             if (path) save_traces(workspace.model().stream(), *path, true);
         });
     workspace.menu(Menu::exports)->addAction(actions.export_traces);
 
-    const auto enable = [&editor, actions] {
-        for (QAction* action : {actions.save, actions.export_traces})
-            action->setEnabled(!editor.rois().empty());
-    };
+    const auto enable = [&editor, actions] { actions.save->setEnabled(!editor.rois().empty()); };
     enable();
     QObject::connect(&editor, &RoiEditor::changed, actions.save, enable);
 }

@@ -9,6 +9,7 @@
 #include "ui/panels/motion_panel.h"
 #include "ui/panels/panels.h"
 #include "ui/panels/picture_panel.h"
+#include "ui/panels/trace_controls.h"
 #include "ui/recording/loop_panel.h"
 #include "ui/recording/recording_panel.h"
 #include "ui/recording/replay_actions.h"
@@ -37,6 +38,7 @@ void install_panels(Workspace& workspace) {
         install_crop_tool,
         install_cell_tool,
         install_roi_tools,
+        install_trace_controls,
         install_recording_panel,
         install_loop_panel,
         install_display_panel,

@@ -50,7 +50,9 @@ std::vector<Remark> remarks_on(const LiveModel& model) {
     const auto lacks_values = [](const ChannelSummary& channel) { return channel.statistics.not_finite > 0; };
     if (std::ranges::any_of(frame->channels, lacks_values))
         remarks.push_back({"Teal: " + nan_meaning_of(*status.recipe)});
-    if (frame->repeated) {
+    if (model.settings().process.skip_repeats && status.repeats_skipped > 0) {
+        remarks.push_back({QString("Repeated frames skipped: %1").arg(status.repeats_skipped)});
+    } else if (frame->repeated) {
         remarks.push_back(
             {QString("This frame repeats the last (%1 so far)").arg(status.frames_repeated), true});
     } else if (status.frames_repeated > 0) {
