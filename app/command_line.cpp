@@ -161,9 +161,9 @@ private:
 
     void add_processing_options(CLI::App& app, bool needs_source) {
         add_source(app, needs_source);
-        add_text(
-            app, "Options", "preset", "NAME|FILE.json",
-            "motion, calcium, blood-flow, focus, ratio, interleaved or your own; other options override it");
+        add_text(app, "Options", "preset", "NAME|FILE.json",
+                 "motion, calcium, neurons, beating, blood-flow, focus, ratio, interleaved or your own; "
+                 "other options override it");
         add_switch(app, "Source", "as-recorded",
                    "Use the file's own settings, ROIs and changes; other options override them");
         add_switch(app, "Source", "no-as-recorded", "Do not, in the window either");

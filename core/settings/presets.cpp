@@ -20,7 +20,7 @@ OptionValues ready_preset_options(const OptionValues& chosen) {
     OptionValues values;
     for (const char* name :
          {"filter", "average", "reference", "window", "range", "gamma", "lut", "threshold", "histogram-range",
-          "mark-saturated", "neuropil", "baseline", "event-threshold"}) {
+          "mark-saturated", "motion", "neuropil", "baseline", "event-threshold"}) {
         values.push_back({name, ""});
     }
     values.insert(values.end(), chosen.begin(), chosen.end());
@@ -51,6 +51,14 @@ const std::vector<Preset>& ready_presets() {
          ready_preset_options({{"op", "diff"}, {"lut", "fire"}})},
         {"calcium", "Calcium ΔF/F", "Shows each pixel's brightness relative to the first frames.",
          "demo:cells", ready_preset_options({{"op", "dff"}, {"range", "-1:1"}})},
+        {"neurons", "Moving neurons",
+         "Holds the sample still, and gives ΔF/F traces whose baseline follows bleaching.",
+         "demo:moving-cells",
+         ready_preset_options(
+             {{"motion", "rigid"}, {"op", "dff"}, {"baseline", "percentile:10:300"}, {"range", "-1:1"}})},
+        {"beating", "Beating",
+         "Shows contraction as the difference from the first frame, which must be at rest.", "demo:beating",
+         ready_preset_options({{"op", "diff"}, {"reference", "first:1"}, {"lut", "fire"}})},
         {"blood-flow", "Blood flow", "Turns laser speckle into relative flow: faster is brighter.",
          "demo:speckle", ready_preset_options({{"op", "flow"}, {"average", "10"}, {"lut", "inferno"}})},
         {"focus", "Focus and exposure", "Keeps adjusting the contrast, and colours saturated pixels.",

@@ -23,7 +23,7 @@ struct Preset {
     std::optional<ChannelLayout> channels;   ///< For a source that has only one so far.
 };
 
-/// One for each common kind of experiment. They leave the crop, the corrections and the ROIs alone, since
+/// One for each common kind of experiment. They leave the crop, the dark, the flat and the ROIs alone, since
 /// those belong to the rig.
 const std::vector<Preset>& ready_presets();
 

@@ -17,9 +17,9 @@ constexpr std::int64_t demo_backlog_frames = 4;
 
 /// In the order of demo_listings.
 constexpr std::array<std::unique_ptr<demo::Scene> (*)(Size), demo_listings.size()> scene_makers{
-    demo::make_cells_scene,      demo::make_moving_cells_scene, demo::make_motion_scene,
-    demo::make_speckle_scene,    demo::make_focus_scene,        demo::make_ratio_scene,
-    demo::make_interleaved_scene};
+    demo::make_cells_scene,   demo::make_moving_cells_scene, demo::make_motion_scene,
+    demo::make_beating_scene, demo::make_speckle_scene,      demo::make_focus_scene,
+    demo::make_ratio_scene,   demo::make_interleaved_scene};
 
 class DemoSource final : public Source {
 public:

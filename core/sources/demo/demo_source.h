@@ -22,6 +22,7 @@ inline constexpr std::array demo_listings{
     DemoListing{"demo:cells", "Demo: flashing cells"},
     DemoListing{"demo:moving-cells", "Demo: moving cells"},
     DemoListing{"demo:motion", "Demo: crawling worms"},
+    DemoListing{"demo:beating", "Demo: beating heart cells"},
     DemoListing{"demo:speckle", "Demo: laser speckle"},
     DemoListing{"demo:focus", "Demo: drifting focus"},
     DemoListing{"demo:ratio", "Demo: two colours on one sensor", "split:left-right"},

@@ -35,6 +35,8 @@ std::unique_ptr<Scene> make_moving_cells_scene(Size size);
 std::unique_ptr<Scene> make_motion_scene(Size size);
 /// Raw laser speckle of a cortex. Flow blurs it inside the vessels, and the arteries pulse.
 std::unique_ptr<Scene> make_speckle_scene(Size size);
+/// Striped heart muscle cells that contract together, from rest.
+std::unique_ptr<Scene> make_beating_scene(Size size);
 /// Stained cells that drift through focus, with a few overexposed beads.
 std::unique_ptr<Scene> make_focus_scene(Size size);
 /// Cells with a FRET sensor behind an image splitter: the acceptor on the left, the donor on the right. A
