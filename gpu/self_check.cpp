@@ -104,6 +104,7 @@ std::vector<OperationCheck> operation_checks() {
         // (110 - 10) * mean(100, 300) / 100
         {"dark and flat", {.dark = image({10, 10}), .flat = image({110, 310})}, {{110, 0}}, 200},
         {"binning", {.bin = 2}, {{8, 0}}, 8},
+        {"background", {.background = RoiMask{{check_half, 2}}}, {{10, 50}}, -40},
         {"running average", {.average = 4}, ramp, 45},
         {"dF/F against a lag", dff(Reference::Kind::lag), ramp, (60.0 - 20) / 20},
         {"dF/F against a sliding mean", dff(Reference::Kind::mean), ramp, (60.0 - 35) / 35},

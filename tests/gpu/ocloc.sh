@@ -13,6 +13,9 @@ variants() {
         if [[ $file == */speckle.cl ]]; then
             for radius in 1 3 5 31; do echo "$file -DRADIUS=$radius"; done
             continue
+        elif [[ $file == */roi_sums.cl ]]; then
+            printf '%s\n' "$file" "$file -DPAIRED"
+            continue
         elif [[ $file != */frame.cl ]]; then
             echo "$file"
             continue

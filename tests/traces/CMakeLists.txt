@@ -1,0 +1,1 @@
+ringscope_test(traces_tests ringscope_gpu)
