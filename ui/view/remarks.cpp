@@ -63,13 +63,16 @@ std::vector<Remark> remarks_on(const LiveModel& model) {
 }
 
 std::optional<Banner> banner_for(const StreamStatus& status) {
-    switch (status.state) {
+    switch (status.awaits_first_sender ? RunState::waiting_for_sender : status.state) {
         case RunState::idle: return Banner{"No source", "Drop a file here, or choose a camera under Source."};
         case RunState::opening: return Banner{"Opening…"};
         case RunState::preparing:
             return Banner{"Preparing…", "The first time with new settings takes longest."};
         case RunState::waiting_for_trigger:
             return Banner{"Waiting for a trigger", "The camera takes a frame when its input fires."};
+        case RunState::waiting_for_sender:
+            return Banner{"Waiting for a sender",
+                          "Frames appear when a script sends them with ringscope.push."};
         case RunState::stalled:
             return Banner{"No frames are arriving", "This image is old. It resumes when the source does.",
                           true};
