@@ -31,11 +31,13 @@ OptionValues ready_preset_options(const OptionValues& chosen) {
 /// those that are saved only if set. There, leaving one out means that it is off, so this names it as well.
 void name_unset_corrections(OptionValues& values) {
     constexpr std::array combining{"combine", "align", "ratio-floor", "ratio-brightness", "hide-channels"};
+    constexpr std::array of_pictures{"annotate", "figure-image", "figure-rois"};
     OptionValues unset;
     for (const Option& option : option_table()) {
         const bool named = std::ranges::count(values, option.name, &OptionValue::name) > 0;
         const bool is_covered = option.group == OptionGroup::correct || option.group == OptionGroup::traces ||
-                                std::ranges::count(combining, option.name) > 0;
+                                std::ranges::count(combining, option.name) > 0 ||
+                                std::ranges::count(of_pictures, option.name) > 0;
         if (!is_covered || named) continue;
         if (!option.saved_only_if_set) return;
         unset.push_back({std::string(option.name), ""});

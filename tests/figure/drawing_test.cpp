@@ -104,6 +104,7 @@ TEST_F(Annotations, AreOffByDefaultAndKeptByAPreset) {
     EXPECT_EQ(chosen.pictures.annotations, (FrameAnnotations{true, false, true}));
     save_preset(folder / "mine.json", chosen);
     EXPECT_EQ(with_preset({}, load_preset(folder / "mine.json")).pictures, chosen.pictures);
+    EXPECT_EQ(with_preset(chosen, load_preset(folder / "plain.json")).pictures, PictureSettings{});
     EXPECT_TRUE(fails_with(
         [] {
             with_options({}, {{"annotate", "time,logo"}});
