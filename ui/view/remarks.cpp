@@ -13,8 +13,18 @@ namespace {
 
 QString nan_meaning_of(const Recipe& recipe) {
     if (recipe.divides()) return "no value, as where channel 1 is at or below the ratio floor";
+    if (recipe.motion) return "no value, as where motion has taken the scene out of the frame";
     if (!recipe.alignment.empty()) return "no value, as at the edge of a moved channel";
     return to_qt(info_of(recipe.operation).nan_meaning);
+}
+
+void add_remarks_on_motion(const Recipe& recipe, const Measurements& frame, std::vector<Remark>& remarks) {
+    if (!recipe.motion || !frame.shift) return;
+    if (frame.template_pending)
+        remarks.push_back({QString("Making the motion template (%1 frames)").arg(recipe.template_frames())});
+    if (!frame.shift->score) remarks.push_back({"Not matched: this frame was left where it is", true});
+    if (frame.shift->at_limit)
+        remarks.push_back({"At the search limit: this frame is not fully corrected", true});
 }
 
 void add_remarks_on_recipe(const Recipe& recipe, const Measurements& frame, std::vector<Remark>& remarks) {
@@ -44,6 +54,7 @@ std::vector<Remark> remarks_on(const LiveModel& model) {
     if (const std::int64_t sets = status.timing.drops.incomplete_sets; sets > 0)
         remarks.push_back({QString("Incomplete sets dropped: %1").arg(sets)});
     add_remarks_on_recipe(*status.recipe, *frame, remarks);
+    add_remarks_on_motion(*status.recipe, *frame, remarks);
     if (contrast_follows(model.settings())) {
         remarks.push_back({"Contrast follows the image"});
     }
