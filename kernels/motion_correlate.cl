@@ -98,11 +98,10 @@ KERNEL void motion_correlate(global const float* restrict model, global const fl
 
     FOR_EACH_IN_GROUP(task, (match_side + 1) * ABREAST) {
         const int column = task / ABREAST;
-        local float* const totals = &shared[column * match_side][task % ABREAST];
+        const int lane = task % ABREAST;
 #pragma unroll
-        for (int i = 0; i < match_side; ++i) totals[i * (ABREAST + 1)] = 0;
-        for (int x = left + task % ABREAST; x < min(left + match_tile_width, grid.width);
-             x += ABREAST * WIDE) {
+        for (int i = 0; i < match_side; ++i) shared[column * match_side + i][lane] = 0;
+        for (int x = left + lane; x < min(left + match_tile_width, grid.width); x += ABREAST * WIDE) {
             const int index = grid.first + top * grid.stride + x;
             const Columns columns = {model + index, frame + (index + middle.y * grid.stride + middle.x),
                                      row_taper, rows, grid.stride};
@@ -118,7 +117,8 @@ KERNEL void motion_correlate(global const float* restrict model, global const fl
             const Lanes frames_taper = load_row(taper + (margin + x + lag.x), 0, 0);
 #pragma unroll
             for (int i = 0; i < match_side; ++i)
-                totals[i * (ABREAST + 1)] += sum_of_lanes(sums[i] * LESSER(own_taper, frames_taper));
+                shared[column * match_side + i][lane] +=
+                    sum_of_lanes(sums[i] * LESSER(own_taper, frames_taper));
         }
     }
     SYNC_GROUP();
