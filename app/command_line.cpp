@@ -320,6 +320,8 @@ private:
             check_channel_count(settings, channels);
         if (command_ == Command::process) check_background(settings);
         if (command_ == Command::process && has("figure")) check_figure_rois(settings);
+        if (command_ == Command::process && has("shifts") && !corrects_motion(settings))
+            throw UsageError("--shifts needs motion correction. Add --motion rigid.");
         if (command_ == Command::process && (has("quit-after") || has("screenshot"))) {
             throw UsageError(
                 "--quit-after and --screenshot are for the window. Use --frames and --rendered.");
