@@ -8,6 +8,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 # GCC's straight-line vectoriser drops the rounding from a pair of double-to-float-to-double conversions (seen
 # in 12.2), and ImageJ's numbers depend on that rounding. Loops are still vectorised.
 add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-fno-tree-slp-vectorize>)
+# In a unity build GCC takes every source for a header, in which a member of a local type would be a fault.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+# GCC 12 sees overlapping copies where a literal is added to a temporary string (its bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)
+endif()
 add_link_options(LINKER:--as-needed)
 if(RINGSCOPE_SANITIZE)
   add_compile_options(-fsanitize=${RINGSCOPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
