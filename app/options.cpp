@@ -2,9 +2,22 @@
 
 #include <algorithm>
 
+#include "core/base/error.h"
 #include "core/settings/per_channel.h"
 
 namespace ringscope {
+namespace {
+
+void refuse_corrections_of_other_channels(const Options& options, const ProcessSettings& recorded) {
+    const bool has_own_dark = options.gives("offset") || options.gives("dark");
+    const bool keeps_dark = !has_own_dark && (!recorded.offsets.empty() || !recorded.dark_file.empty());
+    if (!keeps_dark && (recorded.flat_file.empty() || options.gives("flat"))) return;
+    throw UsageError(
+        "The recorded dark, flat or offset belongs to the recorded channels. Give your own, or use "
+        "--no-as-recorded.");
+}
+
+}  // namespace
 
 Settings Options::over(Settings base) const {
     if (source && *source != base.source.location) base = with_source(std::move(base), {.location = *source});
@@ -21,7 +34,10 @@ Settings Options::over(Settings base) const {
     if (!source && opens_as_recorded) base = with_replay_resumed(std::move(base));
     if (recorded || base.replay) {
         if (preset) base = with_overrides(base, {preset->options});
-        return with_overrides(base, {given, rois || !preset ? rois : preset->rois});
+        Settings settings = with_overrides(base, {given, rois || !preset ? rois : preset->rois});
+        if (base.replay && base.source.channels && settings.source.channels != base.source.channels)
+            refuse_corrections_of_other_channels(*this, base.process);
+        return settings;
     }
     if (preset) base = with_preset(std::move(base), *preset);
     // A scene that was typed holds against the preset's.

@@ -172,7 +172,10 @@ KERNEL void motion_fine_peak(global const float* restrict partial_sums, uint par
     const bool is_clamped = allowed.x != shift.x || allowed.y != shift.y;
     const bool has_features = is_some_energy(energies[energy_of_frame]);
     const bool has_model = is_some_energy(energies[energy_of_model]);
-    const bool is_match = has_features && has_model && peak.z >= least_score;
+    // A match by chance lies anywhere in the search and a true one mostly near, so a far one must be clearer.
+    const float distance = LESSER(GREATER(fabs(shift.x), fabs(shift.y)), 20.0f);
+    const float needed = GREATER(least_score, LESSER(least_score * (1.0f + 0.03f * distance), 0.9f));
+    const bool is_match = has_features && has_model && peak.z >= needed;
     match->dx = is_match ? allowed.x : 0.0f;
     match->dy = is_match ? allowed.y : 0.0f;
     match->score = is_match ? LESSER(peak.z, 1.0f) : 1.0f;

@@ -50,6 +50,9 @@ StreamStatus ProcessStreams::run(FileRequest request, const FileProgress& progre
     if (const auto recording = std::exchange(request.recording, {})) experiment_.start_recording(*recording);
     StreamStatus first =
         run_file(request, experiment_.stream(), [&](const StreamStatus& status, const auto& notices) {
+            // A script's recording may have a limit. A second file is recorded to its end.
+            if (const auto source = experiment_.stream(1).status().source; source && !source->frames)
+                experiment_.end_recordings_together();
             return progress(status, with_second_camera(notices));
         });
 

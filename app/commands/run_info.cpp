@@ -14,7 +14,10 @@ namespace ringscope {
 
 void run_info(const SourceSettings& settings, bool json) {
     using Facts = nlohmann::ordered_json;
-    const std::unique_ptr<Source> source = open_source(settings);
+    SourceSettings laid_out = settings;
+    if (!settings.channels && !settings.channel && settings.pair.empty())
+        laid_out.channels = recorded_layout(settings.location);
+    const std::unique_ptr<Source> source = open_source(laid_out);
     for (const std::string& text : source->take_notices()) print_message("warning: " + text);
 
     const SourceInfo& info = source->info();

@@ -127,6 +127,32 @@ std::unique_ptr<Source> open_for_time_lapse(const SourceSettings& settings, cons
     return source;
 }
 
+void warn_of_outcome(const Options& options, const Settings& settings, const StreamStatus& status,
+                     ProcessConsole& console) {
+    const auto warn = [&](std::string text) { console.add({Notice::Level::warning, std::move(text)}); };
+    if (status.state == RunState::ended && status.recipe) {
+        if (options.gives("histogram-range") && is_eight_bit(status.recipe->result_format()))
+            warn("--histogram-range has no effect on an 8-bit result, which has a bin per value.");
+        // A file that is too short by its own count was warned of at the start.
+        const int needed = status.recipe->baseline_frames();
+        const bool was_foreseen = status.source->frames.value_or(needed) < needed;
+        if (status.frames_processed < needed && !was_foreseen) {
+            warn(fmt::format("The baseline needs {} frames and got {}{}, so it was never complete.", needed,
+                             status.frames_processed,
+                             settings.process.skip_repeats ? " without the repeats" : ""));
+        }
+    }
+    if (const Drops& drops = status.timing.drops; drops != Drops{} && status.state != RunState::failed)
+        warn("Frames were lost. " + drops_in_words(drops));
+    const std::filesystem::path& last = status.recording.path;
+    if (options.recording && !options.listen && status.recording.recorded > 0 &&
+        last.filename() != options.recording->path.filename()) {
+        warn(fmt::format(
+            "The frames changed in size or format, so the recording is in several files, from {} to {}.",
+            options.recording->path.string(), last.string()));
+    }
+}
+
 /// A table on standard output must stay a table.
 std::FILE* summary_stream(const ExportRequest& exports) {
     const bool taken = std::ranges::any_of(outputs_of(exports), [](const Output& output) {
@@ -171,13 +197,7 @@ int run_process(const Options& options, const PipelineFactory& make_pipeline, st
             {Notice::Level::error, fmt::format("Interrupted after {} frames{}.", status.frames_processed,
                                                console.has_failed() ? "" : "; the files hold those")});
     }
-    if (status.state == RunState::ended && status.recipe && options.gives("histogram-range") &&
-        is_eight_bit(status.recipe->result_format())) {
-        console.add({Notice::Level::warning,
-                     "--histogram-range has no effect on an 8-bit result, which has a bin per value."});
-    }
-    if (const Drops& drops = status.timing.drops; drops != Drops{} && status.state != RunState::failed)
-        console.add({Notice::Level::warning, "Frames were lost. " + drops_in_words(drops)});
+    warn_of_outcome(options, settings, status, console);
     const bool has_failed = console.close(status);
     // Stimuli that were given are worth knowing of after a failure too.
     if (status.frames_processed > 0)

@@ -7,7 +7,9 @@
 #include <thread>
 
 #include "core/base/error.h"
+#include "core/experiment/closed_loop.h"
 #include "core/exports/output_guard.h"
+#include "core/files/stack_files.h"
 #include "core/replay/replay.h"
 #include "core/settings/presets.h"
 #include "core/settings/rois_following.h"
@@ -85,6 +87,21 @@ PropertyValue as_offered(const CameraProperty& property, const PropertyValue& va
     return value;
 }
 
+/// Before a sender's first frame, nothing else would notice these in time to tell the script.
+void refuse_what_is_missing(const Settings& before, const Settings& wanted) {
+    if (const std::string problem = missing_trigger_trace(wanted);
+        wanted.trigger.rule != before.trigger.rule && !problem.empty())
+        throw Error(problem);
+    const std::vector<std::filesystem::path> known = inputs_of(before);
+    Settings corrections;
+    corrections.process = wanted.process;
+    for (const std::filesystem::path& file : inputs_of(corrections)) {
+        const bool is_new = std::ranges::count(known, file) == 0 && file != corrections.source.location;
+        if (is_new && !exists(file))
+            throw Error(fmt::format("Cannot read {}: there is no such file.", file.string()));
+    }
+}
+
 }  // namespace
 
 ScriptCommands::ScriptCommands(Experiment& experiment, SettingsKeeper keeper, std::stop_token stop)
@@ -110,6 +127,7 @@ void ScriptCommands::set(OptionValues values) {
         wanted = with_script_options(before, values);
     }
     refuse_to_reopen_push(before.source, wanted.source);
+    refuse_what_is_missing(before, wanted);
     change_settings(before, wanted);
     try {
         for (const auto& [name, value] : properties) set_camera(name, value);
@@ -190,8 +208,10 @@ void ScriptCommands::record(const bridge::StartRecording& request) {
         throw Error("A recording is running already. Stop it first.");
     if (const RunState state = stream_.status().state; state == RunState::ended || state == RunState::failed)
         throw Error("There is nothing to record, because the source is not running.");
-    check_outputs({{request.options.path, Output::Kind::recording}}, inputs_of(stream_.settings()),
-                  request.options.overwrite);
+    for (std::size_t camera = 0; const std::shared_ptr<Stream>& stream : experiment_.streams()) {
+        check_outputs({{camera_recording_path(request.options.path, camera++), Output::Kind::recording}},
+                      inputs_of(stream->settings()), request.options.overwrite);
+    }
     experiment_.start_recording(request.options);
     records_from_first_frame_ = awaits_sender;
     if (awaits_sender) return;
@@ -217,9 +237,11 @@ RecordingStatus ScriptCommands::stop_recording() {
     for (const std::shared_ptr<Stream>& stream : experiment_.streams()) {
         wait_until([&] { return stream->status().recording.state != RecordingStatus::State::finishing; });
     }
-    RecordingStatus recording = stream_.status().recording;
-    if (!recording.failure.empty()) throw Error(recording.failure);
-    return recording;
+    for (const std::shared_ptr<Stream>& stream : experiment_.streams()) {
+        if (const std::string failure = stream->status().recording.failure; !failure.empty())
+            throw Error(failure);
+    }
+    return stream_.status().recording;
 }
 
 std::int64_t ScriptCommands::mark(const std::string& label) {

@@ -141,7 +141,15 @@ void ScriptServer::serve_reader(bridge::Channel& channel, ReaderQueue& queue) co
         const auto delivery = wait_for_frame(channel, queue);
         if (!delivery || !send_to_reader(channel, *delivery, buffer)) break;
     }
-    if (stream_.status().state == RunState::ended) channel.say("end");
+    if (stream_.status().state != RunState::ended) return;
+    // A reader that is behind gets the last frame, which tells it how many it has missed.
+    std::optional<ReaderQueue::Delivery> last;
+    while (auto next = queue.wait_for_frame({})) {
+        if (last) next->skipped += last->skipped + 1;
+        last = std::move(next);
+    }
+    if (bridge::SharedBuffer unread; last) send_to_reader(channel, *last, unread);
+    channel.say("end");
 }
 
 std::optional<ReaderQueue::Delivery> ScriptServer::wait_for_frame(const bridge::Channel& channel,

@@ -1,9 +1,34 @@
 #include "core/experiment/stream_maps.h"
 
+#include <algorithm>
+
 #include "core/experiment/run_file.h"
+#include "core/replay/replay.h"
+#include "core/settings/motion_settings.h"
 #include "core/settings/same_traces.h"
 
 namespace ringscope {
+namespace {
+
+/// The frames on screen lie on the template that their recording saved, and so must the maps.
+Settings with_recorded_template(Settings settings, const Replay* replay) {
+    if (replay == nullptr) return settings;
+    const auto stage = std::ranges::find_if(replay->stages, [&](const ReplayStage& each) {
+        return each.saved_template && have_same_template(each.saved_template->process, settings.process);
+    });
+    if (stage == replay->stages.end()) return settings;
+    auto only = std::make_shared<Replay>();
+    ReplayStage& whole = only->stages.emplace_back();
+    whole.process = settings.process;
+    whole.display = settings.display;
+    whole.rois = std::make_shared<const std::vector<Roi>>(settings.rois);
+    whole.traces = settings.traces;
+    whole.saved_template = stage->saved_template;
+    settings.replay = std::move(only);
+    return settings;
+}
+
+}  // namespace
 
 void StreamMaps::update(std::optional<ProjectionKind> kind, bool with_stretches) {
     if (!kind && !sink_) return;
@@ -43,7 +68,8 @@ void StreamMaps::start(const MapWishes& wishes, const std::optional<Route>& rout
     is_reading_file_ = is_whole_file_;
     if (!is_whole_file_)
         return stream_.request([sink = sink_](Processor& processor) { processor.sinks().add(sink); });
-    scan_ = worker_.ask([sink = sink_, settings = subject_, route, setup = stream_.setup()] {
+    const Settings scanned = with_recorded_template(subject_, stream_.settings().replay.get());
+    scan_ = worker_.ask([sink = sink_, settings = scanned, route, setup = stream_.setup()] {
         if (sink->is_closed()) return std::string();
         return scan_file(settings, route, setup, sink, [&] { return sink->is_closed(); });
     });

@@ -141,6 +141,8 @@ bool CautionFinder::inspect(const Measurements& frame) {
 std::string CautionFinder::baseline_caution(const Measurements& frame) const {
     const auto low_pixels =
         std::ranges::count_if(std::span(frame.probes).last(grid_.size()), [this](const ProbeValue& pixel) {
+            // The border that a move leaves in the baseline is NaN too.
+            if (recipe_->moves_frames() && std::isnan(pixel.result[0])) return pixel.raw < near_zero_;
             return is_baseline_below(near_zero_, pixel.raw, pixel.result[0]);
         });
     const auto is_low = [this](const RoiMeans& roi) { return roi.baseline && *roi.baseline < near_zero_; };

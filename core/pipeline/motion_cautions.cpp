@@ -60,7 +60,8 @@ bool MotionCautions::inspect(const Measurements& frame) {
     if (!frame.shift->score) {
         raise(Caution::motion_unmatched,
               fmt::format("Frame {} has no features in common with the template, so it was not moved. Such "
-                          "frames have no score in --shifts.",
+                          "frames have no score in --shifts. If the movie begins dark, so does its template: "
+                          "give --template FILE.",
                           number));
     }
     if (frame.shift->at_limit) {

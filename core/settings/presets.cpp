@@ -151,6 +151,11 @@ Settings with_preset(Settings settings, const Preset& preset) {
         if (settings.source.channel_count() == 1) settings.source.channels = demo_layout(location);
     }
     if (settings.source.channel_count() == 1) settings.source.channels = preset.channels;
+    // A regression needs dF/F, so a ready preset with another operation ends it.
+    const auto op = std::ranges::find(preset.options, "op", &OptionValue::name);
+    const bool leaves_dff = !preset.demo_scene.empty() && op != preset.options.end() && op->text != "dff";
+    if (leaves_dff && settings.process.combination == Combination::regress)
+        settings.process.combination = Combination::merge;
     return SettingsDocument{preset.options, preset.rois}.over(std::move(settings));
 }
 

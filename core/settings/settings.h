@@ -223,7 +223,6 @@ struct Settings {
     std::shared_ptr<const Replay> replay;
     TraceSettings traces;
     TriggerSettings trigger;
-    std::string also;  ///< The location of a second camera, which has a stream and settings of its own.
     PictureSettings pictures;
     bool operator==(const Settings&) const = default;
 };

@@ -32,7 +32,10 @@ void TraceMaker::configure(const Provenance& provenance, bool is_mid_file) {
     has_rings_ = settings.traces.neuropil && !settings.rois.empty();
 
     background_traces_.clear();
-    if (const auto background = background_index(settings.process, settings.rois)) {
+    // Otherwise the background's own trace takes in pixels from around it, or is no mean of brightness.
+    const bool is_nil =
+        scale_ == TraceScale::change || (takes_neuropil(settings) && !settings.process.filter && !has_rings_);
+    if (const auto background = background_index(settings.process, settings.rois); background && is_nil) {
         const auto channels = static_cast<std::size_t>(merged_channels(settings));
         for (std::size_t channel = 0; channel < channels; ++channel)
             background_traces_.push_back(*background * channels + channel);
@@ -94,11 +97,11 @@ void TraceMaker::take_signals(Measurements& frame) const {
         for (std::size_t i = 0; i < count; ++i) take_neuropil_from(frame.rois[i], frame.rois[count + i]);
         frame.rois.resize(count);
     }
-    if (scale_ != TraceScale::change) return;
     // Nothing but rounding is left of the background's own F and F0.
     for (const std::size_t i : background_traces_) {
         RoiMeans& means = frame.rois.at(i);
-        means = {.raw = means.raw, .neuropil = means.neuropil};
+        if (scale_ == TraceScale::change) means = {.raw = means.raw, .neuropil = means.neuropil};
+        if (means.result) means.result = 0.0;
     }
 }
 

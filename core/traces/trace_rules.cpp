@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/settings/merged_channels.h"
+
 namespace ringscope {
 namespace {
 
@@ -31,7 +33,8 @@ std::optional<TraceBaseline> baseline_in_use(const Settings& settings) {
 
 bool takes_neuropil(const Settings& settings) {
     const OperationInfo& operation = info_of(settings.process.operation);
-    return !is_traced_after_regression(settings) && (!operation.transforms || operation.is_signed);
+    const bool is_combined = settings.source.channel_count() > 1 && merged_channels(settings) == 1;
+    return !is_combined && (!operation.transforms || operation.is_signed);
 }
 
 std::string trace_axis_label(const Settings& settings) {

@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "core/base/error.h"
 #include "gpu/steps/matcher.h"
 
 namespace ringscope::gpu {
@@ -17,7 +18,7 @@ std::vector<ChosenStep> steps_from_match_to_reference(const Recipe& recipe) {
 class AlignedReference final : public Step {
 public:
     AlignedReference(Device& device, const StepSetup& setup)
-        : corrected_(setup.image_reference), shift_(shift_buffer(device)) {
+        : device_(device), corrected_(setup.image_reference), shift_(shift_buffer(device)) {
         const Recipe recipe = setup.recipe.for_reference();
         for (const ChosenStep& step : steps_from_match_to_reference(recipe))
             steps_.push_back(type_of(*step.info).make(device, {recipe, step.value, {}}));
@@ -39,11 +40,24 @@ public:
             for (const auto& step : steps_) step->run(own, frame);
             aligned_ = own.image.buffer;
             aligned_to_ = planes.template_version;
+            is_checked_ = false;
         }
+        if (planes.matcher != nullptr && !planes.template_pending && !is_checked_) wait_and_check_match();
         planes.reference = aligned_;
     }
 
 private:
+    void wait_and_check_match() {
+        const Shift shift = download_shift(device_, shift_);
+        if (!shift.score || shift.at_limit)
+            throw Error(
+                "The reference cannot be moved onto the template. Raise --max-shift, or give the reference "
+                "as --template too.");
+        is_checked_ = true;
+    }
+
+    Device& device_;
+    bool is_checked_ = false;
     cl::Buffer corrected_;
     cl::Buffer shift_;
     std::vector<std::unique_ptr<Step>> steps_;

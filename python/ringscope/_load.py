@@ -233,7 +233,8 @@ def _markers(meta: Mapping[str, Any], numbers: NDArray[np.int64], origin_s: floa
     ascending = np.maximum.accumulate(numbers)  # Playback may have jumped while a file was recorded.
     markers = []
     for entry in meta.get("markers", []):
-        if entry["frame"] < meta["first_frame"] or len(numbers) == 0:
+        # A marker that is set before the first recorded frame has come lies on the frame before it.
+        if entry["frame"] < meta["first_frame"] - 1 or len(numbers) == 0:
             continue
         frame = min(int(np.searchsorted(ascending, entry["frame"])), len(numbers) - 1)
         time_s = None if entry["time_s"] is None or np.isnan(origin_s) else entry["time_s"] - origin_s

@@ -169,7 +169,7 @@ TEST_F(Layouts, InfoDescribesOneChannelAndARecordingsLayout) {
               0);
     const nlohmann::json facts = info({"run.tif"});
     EXPECT_EQ(facts["channel_layout"], "interleaved:2");
-    EXPECT_EQ(facts["frames"], 2 * layout_sets);
+    EXPECT_EQ(facts["frames"], layout_sets);
     EXPECT_EQ(layout_in(settings_of({at("run.tif")})), "interleaved:2");
     EXPECT_EQ(layout_in(settings_of({"process", at("run.tif")})), "");
 }

@@ -14,7 +14,7 @@ namespace ringscope::ui {
 namespace {
 
 /// Beyond these, names and halos hide the cells and take long to draw.
-constexpr std::size_t most_labelled_rois = 60;
+constexpr std::size_t most_labelled_rois = 30;
 constexpr std::size_t most_vertex_handles = 100;
 
 Box shown_box(const Roi& roi) {

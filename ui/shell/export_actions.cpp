@@ -217,7 +217,10 @@ std::vector<int> numbers_of_ticked_rois(Workspace& workspace) {
     for (std::size_t i = 0; i < rois.size(); ++i) {
         if (editor->plotted(rois[i])) numbers.push_back(static_cast<int>(i) + 1);
     }
-    return numbers.size() < rois.size() ? numbers : std::vector<int>();
+    if (numbers.size() < rois.size()) return numbers;
+    numbers = workspace.model().settings().pictures.figure_rois;
+    std::erase_if(numbers, [&](int number) { return number > std::ssize(rois); });
+    return numbers;
 }
 
 void add_figure_action(Workspace& workspace, ExportRun& run) {

@@ -26,11 +26,16 @@ public:
     void note_outage() { outage_ = delivered_ > 0; }
     std::int64_t delivered() const { return delivered_; }
 
+    bool goes_back(const FrameStamp& stamp) const {
+        return delivered_ > 0 && !is_new_sender_ && stamp.clock == last_.clock &&
+               *stamp.time - origin_ < *last_.time;
+    }
+
     void enter(FrameStamp& stamp) {
         const Seconds time = stamp.time.value();
         if (delivered_ == 0) {
             origin_ = time;
-        } else if (is_new_sender_ || stamp.clock != last_.clock || time - origin_ < *last_.time) {
+        } else if (is_new_sender_ || stamp.clock != last_.clock || goes_back(stamp)) {
             origin_ = time - (*last_.time + (stamp.arrival - last_.arrival));
         }
         if (stamp.camera_number && expected_number_ && *stamp.camera_number > *expected_number_)
@@ -89,6 +94,8 @@ public:
             return FormatChanged{};
         }
         Frame frame = sender_->take_frame(slots);
+        if (ledger_.goes_back(frame.stamp) && !std::exchange(has_gone_back_, true))
+            tell("The sender's time_s went back. Later times are shifted, so that they run on.");
         ledger_.enter(frame.stamp);
         return frame;
     }
@@ -172,6 +179,7 @@ private:
     SenderLedger ledger_;
     std::optional<Clock::time_point> give_up_at_;
     bool has_ended_ = false;
+    bool has_gone_back_ = false;
 };
 
 }  // namespace

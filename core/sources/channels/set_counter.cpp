@@ -18,8 +18,8 @@ Turn TurnCounter::enter(const FrameStamp& stamp, std::int64_t set) {
 
 void TurnCounter::begin(const FrameStamp& stamp) {
     if (!live_ || doubt_) return;
-    // V4L2 counts from 0, and GigE Vision from 1.
-    const std::uint64_t highest_first = stamp.clock == SourceClock::driver ? 0 : 1;
+    // GigE Vision, whose cameras have a clock of their own, counts from 1. V4L2 and scripts count from 0.
+    const std::uint64_t highest_first = stamp.clock == SourceClock::camera ? 1 : 0;
     if (!stamp.camera_number) doubt_ = {PhaseDoubt::Cause::no_counter};
     if (stamp.camera_number > highest_first) doubt_ = {PhaseDoubt::Cause::late_start};
 }
