@@ -34,7 +34,7 @@ std::vector<Outline> closed_figure_outlines(const Roi& roi) {
         }
     }
     for (Outline& outline : outlines) {
-        if (!outline.empty()) outline.push_back(Vertex(outline.front()));
+        if (!outline.empty()) outline.push_back(outline.front());
     }
     return outlines;
 }

@@ -17,8 +17,8 @@ void paste_channel(const ImageView& part, const Rect& area, Image& set) {
     const Size size = part.format.size;
     const Point from = size == area.size() ? Point{} : Point{area.x, area.y};
     const std::span<float> levels = set.samples<float>();
-    for (std::size_t y = 0; y < static_cast<std::size_t>(area.height); ++y) {
-        for (std::size_t x = 0; x < static_cast<std::size_t>(area.width); ++x) {
+    for (std::size_t y = 0; std::cmp_less(y, area.height); ++y) {
+        for (std::size_t x = 0; std::cmp_less(x, area.width); ++x) {
             levels[(area.y + y) * set.format.size.width + area.x + x] =
                 static_cast<float>(part.grey((from.y + y) * size.width + from.x + x));
         }

@@ -33,7 +33,7 @@ Value set_channels_value(std::vector<Value>& list, const Value& given_once, int 
 }
 
 void check_value_count(std::string_view option, std::size_t values, int channels) {
-    if (values == 0 || values == static_cast<std::size_t>(channels)) return;
+    if (values == 0 || std::cmp_equal(values, channels)) return;
     throw UsageError(fmt::format("--{} is given {} times for {} channels. Give it once, or once for each.",
                                  option, values, channels));
 }

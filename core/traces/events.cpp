@@ -42,7 +42,7 @@ std::vector<double> smoothed_trace(const std::vector<double>& values) {
 /// For each value, the lowest between it and the last earlier one that is higher. It takes linear time, also
 /// on a trace that keeps rising.
 template <typename Iterator>
-std::vector<double> lowest_since_higher(Iterator first, Iterator last) {
+std::vector<double> lowest_since_higher(Iterator first, const Iterator& last) {
     struct Summit {
         double height;
         double lowest;

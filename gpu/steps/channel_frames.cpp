@@ -83,6 +83,7 @@ void ChannelFrames::restart() {
 }
 
 const RawHistory& ChannelFrames::history_of(std::size_t channel, const RawHistory& sets) const {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the pipeline's history outlives the frame
     return stores_.empty() ? sets : stores_[pitch_ == 0 ? channel : 0].history;
 }
 

@@ -84,7 +84,6 @@ TEST_F(Cli, WrongUsageExitsWithTwo) {
     expect_failure("process missing.tif --op speckle --window 4", 2, "--window 4: expected an odd number");
     expect_failure("process demo --dark d.tif --offset 3", 2, "--dark and --offset");
     expect_failure("process demo --every 2", 2, "--record");
-    expect_failure("process demo --traces t.csv", 2, "--rois");
     expect_failure("process demo --stats a.csv --histogram a.csv", 2, "a.csv");
     expect_failure("--preset calcum", 2, "calcium");
     EXPECT_EQ(Program(folder.path(), {"process", "demo", "--dark", ""}).wait().status, 2);

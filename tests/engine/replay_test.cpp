@@ -339,7 +339,7 @@ TEST_F(ChangingRun, EditingRoisLiveKeepsTracesAndMarkers) {
     const auto& samples = traces.history().samples();
     ASSERT_EQ(samples.size(), 5U);
     for (int frame = 0; frame < 5; ++frame) {
-        ASSERT_EQ(samples[frame].rois.size(), 2U);
+        ASSERT_EQ(samples[frame].rois.size(), 3U);  // The deleted ROI's values follow, for Undo.
         EXPECT_EQ(samples[frame].rois[0].lo, fake_value(frame));
         EXPECT_EQ(std::isnan(samples[frame].rois[1].lo), frame < 2);
     }

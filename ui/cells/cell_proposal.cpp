@@ -136,7 +136,7 @@ void CellProposal::toggle_at(const Vertex& at) {
 QString CellProposal::report() const {
     const StreamMaps& maps = view_.maps();
     if (!view_.kind()) return "Cells are found on a projection. Choose one under “Show”.";
-    const QString trouble = in_window_words(maps.failure());
+    QString trouble = in_window_words(maps.failure());
     if (!result_ && !trouble.isEmpty()) return trouble;
     if (!is_current()) return maps.is_reading_file() ? "Reading the file…" : "Searching…";
     if (!result_->finder) return in_window_words(result_->failure);

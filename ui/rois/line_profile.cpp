@@ -223,7 +223,8 @@ private:
         const PlotContent& content = plot_->content();
         if (content.curves.empty()) return {};
         const bool merges = !model_.status().merged_colours.empty();
-        const QString names = QString(merges ? "0\t1\t2\t3" : "r\tg\tb").left(2 * content.curves.size() - 1);
+        const QString names =
+            QString(merges ? "0\t1\t2\t3" : "r\tg\tb").left(2 * std::ssize(content.curves) - 1);
         QString text = content.x_label + '\t' + (content.curves.size() == 1 ? content.y_label : names) + '\n';
         for (qsizetype i = 0; i < content.curves.front().x.size(); ++i) {
             text += number_text(content.curves.front().x[i]);

@@ -58,7 +58,7 @@ void parse_figure_rois(std::string_view text, Settings& settings) {
         const int first = number_in_setting<int>(item.substr(0, dash), expected);
         const int last =
             dash == std::string_view::npos ? first : number_in_setting<int>(item.substr(dash + 1), expected);
-        if (first < 1 || last < first || last > static_cast<int>(max_rois)) throw UsageError(expected);
+        if (first < 1 || last < first || std::cmp_greater(last, max_rois)) throw UsageError(expected);
         for (int number = first; number <= last; ++number) numbers.insert(number);
     }
     settings.pictures.figure_rois.assign(numbers.begin(), numbers.end());

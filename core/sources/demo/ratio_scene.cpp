@@ -60,7 +60,7 @@ public:
         }
         const auto width = static_cast<std::size_t>(size_.width);
         const auto left = static_cast<std::size_t>(half_.width);
-        for (std::size_t y = 0; y < static_cast<std::size_t>(size_.height); ++y) {
+        for (std::size_t y = 0; std::cmp_less(y, size_.height); ++y) {
             Level* row = &levels_[y * width];
             std::copy_n(&colours_[0].levels()[y * left], left, row);
             std::copy_n(&colours_[1].levels()[y * left], width - left, row + left);
