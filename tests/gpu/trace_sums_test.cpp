@@ -63,7 +63,7 @@ TEST(RoiSums, WithMotionComparesOnlyThePixelsThatBothHaveOnSmallFrames) {
         const auto on_device = [&](const Image& image) {
             return device.upload_once(image.bytes, gpu::buffer_bytes(image.format));
         };
-        const auto means_with = [&](std::optional<Motion> motion) {
+        const auto means_with = [&](const std::optional<Motion>& motion) {
             gpu::RoiSums sums(device, {{{0, 4}}},
                               {.source = frame.format, .operation = Operation::dff, .motion = motion});
             const gpu::Planes planes{.input = {on_device(frame)}, .reference = on_device(reference)};
