@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/settings/channel_layout.h"

@@ -36,7 +36,8 @@ def test_every_pixel_format(name):
     np.testing.assert_array_equal(np.asarray(frames), expected)
 
 
-@pytest.mark.parametrize("folder", sorted(RELEASED.iterdir()), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", [path.parent for path in sorted(RELEASED.glob("*/run.tif"))],
+                         ids=lambda folder: folder.name)
 def test_released_versions_open_whole(folder):
     run = ringscope.load(folder / "run.tif")
     np.testing.assert_array_equal(run.frames[:], pages_of(folder / "run.tif"))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/settings/limits.h"
 #include "core/settings/option_set.h"

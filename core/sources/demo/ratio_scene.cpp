@@ -1,5 +1,7 @@
 #include "core/sources/demo/scene.h"
 
+#include <utility>
+
 namespace ringscope::demo {
 namespace {
 
