@@ -138,7 +138,7 @@ void add_cell_panel(Workspace& workspace, CellProposal& proposal, QAction* tool)
                                       [&workspace, &proposal] { accept_cells(workspace, proposal); });
     accept->setAccessibleName("Add cells");
     form->addRow(side_by_side(
-        {accept, make_button("Cancel", "Add no ROIs (Esc)", [&workspace] { workspace.put_down_tool(); })}));
+        {accept, make_button("Add none", "Add no ROIs (Esc)", [&workspace] { workspace.put_down_tool(); })}));
     QLabel* report = make_note();
     report->setObjectName("cells report");
     form->addRow(report);

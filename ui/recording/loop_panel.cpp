@@ -102,6 +102,7 @@ private:
                 "The trace to watch. Each firing is a marker, and is sent only while the output is armed");
         QComboBox* direction = list_field(model_, [this] { return trigger_direction_entries(model_); });
         direction->setAccessibleName("Trigger direction");
+        direction->setToolTip(plain_tooltip("Whether it fires as the trace rises or as it falls"));
         QLineEdit* threshold = number_field(
             model_,
             [this] {
@@ -112,6 +113,7 @@ private:
                 if (settings.trigger.rule) settings.trigger.rule->threshold = value;
             });
         threshold->setAccessibleName("Trigger threshold");
+        threshold->setToolTip(plain_tooltip("The value to cross, in the units of the plot"));
         add_rule_row("Fires", side_by_side({direction, threshold}),
                      "It fires when the trace crosses this value, in the units of the plot");
         add_rule_row("Hysteresis", option_field(model_, "hysteresis", "A tenth of that"),
